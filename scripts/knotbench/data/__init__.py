@@ -1,0 +1,1 @@
+"""From downloaded sources to data sets and splits."""

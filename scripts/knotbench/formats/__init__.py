@@ -1,0 +1,1 @@
+"""One reader and one writer per format, shared by the commands and the pipeline."""

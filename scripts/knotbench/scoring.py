@@ -1,0 +1,113 @@
+"""The one scorer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from knotbench.knots import crossing_pairs, pseudoknot_pairs
+from knotbench.structure import Pair, Pairs, Rna, canonical_pairs
+
+METRICS = ("sty", "ppv", "mcc", "f1")
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Convention:
+    """Which reference pairs count, what matches them, and how RNAs are averaged."""
+
+    reference: Literal["canonical", "all"] = "canonical"
+    slippage: bool = False
+    average: Literal["sequence", "pooled", "family"] = "sequence"
+
+    def reference_pairs(self, rna: Rna) -> Pairs:
+        return canonical_pairs(rna.sequence, rna.pairs) if self.reference == "canonical" else rna.pairs
+
+    def __str__(self) -> str:
+        averages = {"sequence": "mean over RNAs", "pooled": "pooled counts", "family": "mean over families"}
+        matching = "one-base slippage allowed" if self.slippage else "exact matches"
+        return f"{self.reference} reference pairs, {matching}, {averages[self.average]}"
+
+
+DEFAULT_CONVENTION = Convention()
+
+
+class Counts(NamedTuple):
+    """`tp` counts reference pairs found, `correct` predicted pairs that are right. Slippage can part them."""
+
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    correct: int
+
+
+def _counts(length: int, tp: int, fp: int, fn: int, correct: int) -> Counts:
+    return Counts(tp, fp, fn, length * (length - 1) // 2 - tp - fp - fn, correct)
+
+
+def _within_one(pairs: Pairs, others: Pairs) -> int:
+    near: set[Pair] = {
+        (i + a, j + b) for i, j in others for a, b in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1))
+    }
+    return len(near.intersection(pairs))
+
+
+def count_pairs(reference: Pairs, predicted: Pairs, length: int, slippage: bool = False) -> Counts:
+    if slippage:
+        tp, correct = _within_one(reference, predicted), _within_one(predicted, reference)
+    else:
+        tp = correct = len(set(reference).intersection(predicted))
+    return _counts(length, tp, len(predicted) - correct, len(reference) - tp, correct)
+
+
+def count(rna: Rna, predicted: Pairs, convention: Convention = DEFAULT_CONVENTION) -> Counts:
+    return count_pairs(convention.reference_pairs(rna), predicted, len(rna.sequence), convention.slippage)
+
+
+def count_knots(reference: Pairs, predicted: Pairs, length: int, all_crossing: bool = False) -> Counts:
+    """Counts over pseudoknot pairs, or over all crossing pairs.
+
+    A reference knot pair is found wherever the prediction has it, and a predicted knot pair is
+    wrong only if the reference lacks it, so it does not matter which of two helices is the knot.
+    """
+    knots = crossing_pairs if all_crossing else pseudoknot_pairs
+    wanted = set(knots(reference))
+    tp = len(wanted.intersection(predicted))
+    return _counts(length, tp, len(set(knots(predicted)).difference(reference)), len(wanted) - tp, tp)
+
+
+def _ratio(top: Floats, bottom: Floats) -> Floats:
+    return np.divide(top, bottom, out=np.zeros_like(top), where=bottom > 0)
+
+
+def metrics(counts: Any) -> Floats:
+    """METRICS (..., 4) from Counts (..., 5). Two empty structures score 1; one empty structure scores 0."""
+    tp, fp, fn, tn, correct = np.moveaxis(np.asarray(counts, np.float64)[..., None], -2, 0)
+    sty, ppv = _ratio(tp, tp + fn), _ratio(correct, correct + fp)
+    mcc = _ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (fp + tn) * (tn + fn) * (fn + tp)))
+    scores = np.concatenate([sty, ppv, mcc, _ratio(2 * sty * ppv, sty + ppv)], axis=-1)
+    return np.where(fp + fn == 0, 1.0, scores)
+
+
+def summarise(counts: Any, groups: Sequence[str], average: str, weights: Floats | None = None) -> Floats:
+    """METRICS of a set from its Counts (n, 5). Bootstrap `weights` (draws, n) give one row per draw."""
+    counts = np.asarray(counts, np.float64)
+    weights = np.ones(len(counts)) if weights is None else weights
+    if average == "pooled":
+        return metrics(weights @ counts)
+    if average == "family":
+        _, family, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        weights = weights / sizes[family]
+    return weights @ metrics(counts) / weights.sum(axis=-1, keepdims=True)
+
+
+def score(
+    references: Sequence[Rna], predictions: Sequence[Pairs], convention: Convention = DEFAULT_CONVENTION
+) -> dict[str, float]:
+    """`n` and METRICS for predictions given in the order of their references."""
+    counts = [count(rna, pairs, convention) for rna, pairs in zip(references, predictions, strict=True)]
+    values = summarise(counts, [rna.group for rna in references], convention.average)
+    return {"n": len(counts), **dict(zip(METRICS, values.tolist(), strict=True))}

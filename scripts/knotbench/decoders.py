@@ -34,6 +34,13 @@ def nested(probabilities: Sparse, cutoff: float) -> Pairs:
     ).pairs()
 
 
+def maximum_expected_accuracy(probabilities: Sparse, gamma: float) -> Pairs:
+    """The nested structure with the most expected correct bases, a paired one weighing `gamma`."""
+    unpaired = 1 - np.bincount(probabilities.cells.ravel(), probabilities.values.repeat(2))
+    gain = 2 * gamma * probabilities.values - unpaired[probabilities.cells].sum(axis=1)
+    return nested(Sparse.of(probabilities.cells, gain), 0)
+
+
 def nested_then_knots(probabilities: Sparse, cutoff: float, knot_cutoff: float) -> Pairs:
     """`nested`, and then crossing pairs at or above `knot_cutoff` among the bases it left free."""
     backbone = nested(probabilities, cutoff)

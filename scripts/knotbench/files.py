@@ -90,6 +90,11 @@ def reading(path: Path) -> Iterator[IO[str]]:
         yield handle
 
 
+def files_under(path: Path) -> list[Path]:
+    """The file itself, or every file in the folder."""
+    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+
+
 def sha256(path: Path) -> str:
     with path.open("rb") as handle:
         return hashlib.file_digest(handle, "sha256").hexdigest()

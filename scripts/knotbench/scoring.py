@@ -92,16 +92,23 @@ def metrics(counts: Any) -> Floats:
     return np.where(fp + fn == 0, 1.0, scores)
 
 
-def summarise(counts: Any, groups: Sequence[str], average: str, weights: Floats | None = None) -> Floats:
+def averaging_weights(groups: Sequence[str] | NDArray[np.str_], average: str) -> Floats:
+    """Each RNA's weight in a mean: equal, or such that the families weigh the same."""
+    if average != "family":
+        return np.ones(len(groups))
+    _, family, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    return 1 / sizes[family]
+
+
+def summarise(
+    counts: Any, groups: Sequence[str] | NDArray[np.str_], average: str, weights: Floats | None = None
+) -> Floats:
     """METRICS of a set from its Counts (n, 5). Bootstrap `weights` (draws, n) give one row per draw."""
-    counts = np.asarray(counts, np.float64)
-    weights = np.ones(len(counts)) if weights is None else weights
+    shares = averaging_weights(groups, average)
+    weights = np.ones(len(shares)) if weights is None else weights
     if average == "pooled":
-        return metrics(weights @ counts)
-    if average == "family":
-        _, family, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-        weights = weights / sizes[family]
-    return weights @ metrics(counts) / weights.sum(axis=-1, keepdims=True)
+        return metrics(weights @ np.asarray(counts, np.float64))
+    return weights @ (metrics(counts) * shares[:, None]) / (weights @ shares)[..., None]
 
 
 def score(

@@ -75,6 +75,18 @@ def has_unknown_bases(sequence: str) -> bool:
     return bool(_NOT_PLAIN.search(sequence))
 
 
+def unknown_as_n(sequence: str) -> str:
+    return _NOT_PLAIN.sub("N", sequence)
+
+
+def same_sequence(a: str, b: str) -> bool:
+    """Equal, except where either has an unknown base."""
+    return a == b or (
+        len(a) == len(b)
+        and all(x == y or x not in BASES or y not in BASES for x, y in zip(a, b, strict=True))
+    )
+
+
 def encode(sequence: str) -> NDArray[np.uint8]:
     """A, U, G, C as 0-3, and any other letter as UNKNOWN."""
     return _CODES[np.frombuffer(sequence.encode("ascii"), np.uint8)]

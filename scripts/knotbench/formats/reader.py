@@ -12,7 +12,7 @@ from os import PathLike
 from pathlib import Path, PurePosixPath
 
 from knotbench.errors import UserError, located
-from knotbench.files import STDIN, reading, text_errors
+from knotbench.files import STDIN, files_under, reading, text_errors
 from knotbench.formats import columns, dotbracket, tabular
 from knotbench.structure import Rna
 
@@ -114,9 +114,7 @@ def _archive_members(path: Path, needs: Needs) -> Iterator[tuple[str, bytes]]:
 def _placed_records(path: Path, needs: Needs) -> Iterator[tuple[str, int, Rna]]:
     if path.is_dir():
         with located(path):
-            names = _wanted(
-                (str(file.relative_to(path)) for file in path.rglob("*") if file.is_file()), needs
-            )
+            names = _wanted((str(file.relative_to(path)) for file in files_under(path)), needs)
         for name in names:
             with reading(path / name) as handle:
                 yield from ((f"{name} ", *record) for record in _parse_file(handle, name, needs, True))

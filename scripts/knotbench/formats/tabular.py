@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from knotbench.errors import UserError, located
-from knotbench.files import parse_rows, write_tsv
+from knotbench.files import parse_rows, read_rows, write_tsv
 from knotbench.formats.dotbracket import parse_brackets
 from knotbench.structure import Pairs, Rna, as_pairs, check_within, clean_sequence
 
@@ -58,6 +58,11 @@ def parse(
             raise UserError(f"row {number} has no id")
         if all(row[name.lower()] == value for name, value in where.items()):
             yield number, parse_row(row, need_structure)
+
+
+def read_records(path: Path) -> list[Rna]:
+    """The pipeline's own files, which may be empty or list an RNA twice."""
+    return [parse_row(row) for row in read_rows(path)]
 
 
 def write_records(path: Path, rnas: Iterable[Rna]) -> None:

@@ -1,8 +1,11 @@
-"""Two-way LSTMs on padded batches."""
+"""What the LSTM taggers share: input code, two-way layers on padded batches, and the loss."""
+
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
 from knotbench.structure import BASES, encode
 
@@ -10,6 +13,13 @@ from knotbench.structure import BASES, encode
 def one_hot(sequence: str) -> Tensor:
     """(L, 4) in the order A, U, G, C. An unknown base is all zeros."""
     return functional.one_hot(torch.from_numpy(encode(sequence)).long(), len(BASES) + 1)[:, :-1].float()
+
+
+def tagging_loss(logits: Tensor, labels: Sequence[Tensor]) -> Tensor:
+    """Cross-entropy of padded logits (B, L, classes): the mean over rows of each row's mean."""
+    padded = pad_sequence(list(labels), True, -1).to(logits.device)
+    losses = functional.cross_entropy(logits.mT, padded, ignore_index=-1, reduction="none")
+    return (losses.sum(1) / (padded >= 0).sum(1)).mean()
 
 
 class TwoWayLstm(nn.Module):

@@ -11,11 +11,11 @@ import numpy as np
 import torch
 from torch import nn
 
+from knotbench.progress import with_progress
 from knotbench.training.checkpoint import Checkpoint, Epoch, Progress
 from knotbench.training.weights import snapshot
 
 log = logging.getLogger(__name__)
-PROGRESS_SECONDS = 60
 
 
 class Task(Protocol):
@@ -57,9 +57,9 @@ def _run_epoch(
     task: Task, optimiser: torch.optim.Optimizer, schedule: Schedule, epoch: int, name: str
 ) -> float:
     batches = torch.randperm(len(task)).split(schedule.batch)
-    losses, shown = [], time.monotonic()
+    losses = []
     task.network.train()
-    for step, batch in enumerate(batches):
+    for step, batch in enumerate(with_progress(batches, f"{name}: epoch {epoch + 1}, batches")):
         optimiser.param_groups[0]["lr"] = schedule.rate_at(
             epoch * len(batches) + step, schedule.epochs * len(batches)
         )
@@ -68,9 +68,6 @@ def _run_epoch(
         if schedule.clip:
             nn.utils.clip_grad_norm_(task.network.parameters(), schedule.clip)
         optimiser.step()
-        if time.monotonic() - shown > PROGRESS_SECONDS:
-            log.info("%s: epoch %d, batch %d of %d", name, epoch + 1, step + 1, len(batches))
-            shown = time.monotonic()
     return float(np.mean(losses))
 
 

@@ -1,0 +1,170 @@
+"""The interface that every method implements, built in or not."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from knotbench.strict import Identity, Strict
+from knotbench.structure import MAX_LENGTH, Pairs
+
+if TYPE_CHECKING:
+    from knotbench.pipeline.plan import Plan
+    from knotbench.sparse import Sparse
+
+
+class Query(NamedTuple):
+    """All that a method learns of a test RNA. The probabilities are ViennaRNA's, if it asked for them."""
+
+    id: str
+    sequence: str
+    pair_probabilities: Sparse | None = None
+
+
+class Prediction(NamedTuple):
+    """`scores` are averaged over folds and then decoded. `remarks` are shown by `knotbench predict`.
+
+    `shared_seconds` is the CPU time that went into this RNA's entries in the extra input files.
+    """
+
+    scores: Sparse
+    remarks: Mapping[str, object] = {}
+    shared_seconds: float = 0.0
+
+
+class Failure(NamedTuple):
+    reason: str
+
+
+@dataclass(frozen=True)
+class Context:
+    """Where a predictor runs. Outside the pipeline there are no `extras`, and may be no `model`."""
+
+    model: Path | None = None
+    extras: Mapping[str, Sequence[Path]] = field(default_factory=dict)
+    mirror: Path | None = None
+    templates: bool = True
+
+
+Predictor = Callable[[Sequence[Query]], Sequence[Prediction | Failure]]
+
+
+class Method(Strict):
+    """A method is its config entry. Keep heavy imports inside the functions: Snakemake loads this."""
+
+    revision: ClassVar[int] = 1
+    """Raise it when a change to the code changes predictions, so that they are made again."""
+    uses_pair_probabilities: ClassVar[bool] = False
+    gives_probabilities: ClassVar[bool] = False
+    """Whether a Prediction's scores are pair probabilities."""
+    scored_as_given: ClassVar[bool] = False
+    """For predictions made elsewhere: pairs on unknown bases stay, and no CPU time is reported."""
+    uses_gpu: ClassVar[bool] = False
+
+    kind: str
+    note: str = ""
+    stand_in_for: str | None = None
+    max_length: int = Field(5_000, ge=1, le=MAX_LENGTH)
+    tolerate_failures: bool = False
+
+    def label(self) -> str:
+        """What a reader of any table must know about this row."""
+        parts = [
+            f"stand-in for {self.stand_in_for}" if self.stand_in_for else "",
+            self.shrinkage(),
+            self.note,
+        ]
+        return "; ".join(filter(None, parts))
+
+    def shrinkage(self) -> str:
+        return ""
+
+    def missing(self) -> str | None:
+        """If this method cannot run here, what is lacking and how to get it."""
+        return None
+
+    def conda_environment(self) -> Path | None:
+        return None
+
+    def own_files(self) -> list[Path]:
+        """Scripts or data of the user's, so that editing one reruns the method."""
+        return []
+
+    def extra_inputs(
+        self, plan: Plan, name: str, experiment: str, test_set: str | None
+    ) -> dict[str, list[str]]:
+        """Files of the DAG by name, for predicting `test_set` or, if that is None, for training."""
+        return {}
+
+    def records_per_call(self) -> int:
+        return 1
+
+    def predictor(self, context: Context) -> Predictor:
+        raise NotImplementedError
+
+    def decode(self, sequence: str, scores: Sparse) -> Pairs:
+        """By default, the pairs that most folds gave."""
+        return scores.where(scores.values > 0.5).pairs()
+
+
+def each(fold: Callable[[Query], Pairs]) -> Predictor:
+    """The predictor of a method that folds one RNA at a time into one structure."""
+    from knotbench.sparse import Sparse
+
+    return lambda queries: [Prediction(Sparse.certain(fold(query))) for query in queries]
+
+
+class Trainable(Method):
+    """A method that learns: one model for each of the experiment's first `folds` folds."""
+
+    folds: int = Field(1, ge=1, le=100)
+    balance: bool = False
+    max_identity: Identity | None = None
+    seed: int = Field(0, ge=0, lt=2**31)
+
+    def job(self) -> dict[str, Any]:
+        """For the built-in trainer: the `module`, `settings` and `schedule` of a training Job."""
+        return {"module": "", "settings": {}, "schedule": {}}
+
+    def train(self, fold: Path, model: Path) -> None:
+        """Learn from the prepared folder `fold`, and fill the folder `model`."""
+        from knotbench.training.job import Job
+
+        Job.read(fold).run(model)
+
+    def memory_mb(self) -> int:
+        return 2_000
+
+    def training_minutes(self, on_gpu: bool) -> int:
+        return 120
+
+
+class Network(Trainable):
+    """A network that maps a sequence alone to scores. `paper` holds the sizes that count as full."""
+
+    uses_gpu: ClassVar[bool] = True
+    module: ClassVar[str]
+    paper: ClassVar[dict[str, int]]
+
+    epochs: PositiveInt
+    batch: PositiveInt = 16
+    rate: PositiveFloat = 0.002
+
+    def shrinkage(self) -> str:
+        smaller = [
+            f"{key} {getattr(self, key)} of {full}"
+            for key, full in self.paper.items()
+            if getattr(self, key) < full
+        ]
+        return f"shrunk: {', '.join(smaller)}" if smaller else ""
+
+    def predictor(self, context: Context) -> Predictor:
+        from knotbench.training.job import load_model
+
+        assert context.model is not None
+        scores = load_model(context.model, self.module)
+        return lambda queries: [Prediction(scores(query.sequence)) for query in queries]

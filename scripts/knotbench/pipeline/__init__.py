@@ -1,0 +1,1 @@
+"""What the Snakefile and its rules use: paths, look-ups, checks, and the steps that run methods."""

@@ -1,0 +1,60 @@
+"""What happens before the first job and after the last."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from knotbench.config import load_config
+from knotbench.data import cdhit
+from knotbench.data.steps import MIRROR_VARIABLE
+from knotbench.errors import UserError, exit_on_user_error
+from knotbench.installation import put_own_programs_on_path, shipped_or_own
+from knotbench.pipeline.plan import WHOLE_TRAINING_SET, Plan
+from knotbench.tables.table import load_tables
+
+
+def _problems(plan: Plan, with_conda: bool) -> Iterator[str]:
+    config = plan.config
+    methods = dict.fromkeys(name for experiment in plan.experiments for name in config.methods_of(experiment))
+    needs_cdhit = any(config.datasets[name].deduplicate for name in plan.datasets) or any(
+        plan.variant(name) != WHOLE_TRAINING_SET for name in methods
+    )
+    if needs_cdhit and not with_conda and not all(map(shutil.which, cdhit.PROGRAMS)):
+        yield f"CD-HIT is not on PATH: {cdhit.HOW_TO_INSTALL}"
+    for name in plan.datasets:
+        yield from (
+            f"datasets.{name}: there is no {p}" for p in plan.dataset_files(name) if not Path(p).exists()
+        )
+    for name in methods:
+        environment = plan.method_environment(name) if with_conda else None
+        if environment and not Path(environment).exists():
+            yield f"methods.{name}.conda: there is no file {environment}"
+        elif not environment and (missing := plan.method(name).missing()):
+            yield f"methods.{name}: {missing}"
+
+
+def prepare(user: Mapping[str, Any], with_conda: bool, check: bool) -> Plan:
+    """Validate the config and, if `check`, that everything it needs is here. Any fault ends the run."""
+    put_own_programs_on_path()
+    with exit_on_user_error():
+        plan = Plan(load_config(user))
+        plan.table_files()
+        mirror = plan.config.mirror and shipped_or_own(plan.config.mirror)
+        os.environ[MIRROR_VARIABLE] = str(mirror or "")
+        problems = list(_problems(plan, with_conda)) if check else []
+        if check and mirror and "mirror" in user and not mirror.is_dir():
+            problems.append(f"mirror: there is no folder {mirror}")
+        if problems:
+            raise UserError("\n  ".join(["cannot start:", *problems]))
+    return plan
+
+
+def print_summary(plan: Plan) -> None:
+    if Path(plan.tables).exists():
+        folder = Path(plan.folder).absolute()
+        main = load_tables(Path(plan.tables))[0]
+        print(f"\n{main.plain()}\n\nAll tables: {folder}/tables\nReport:     {folder}/report.html\n")
+        sys.stdout.flush()

@@ -1,0 +1,143 @@
+"""What the training and prediction rules run."""
+
+import logging
+import os
+import platform
+from collections import defaultdict
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from knotbench import __version__
+from knotbench.data import splits
+from knotbench.data.settings import Band
+from knotbench.data.steps import read_roles
+from knotbench.errors import UserError, located
+from knotbench.files import read_json, write_json, write_tsv
+from knotbench.formats.reader import SEQUENCES, read
+from knotbench.formats.tabular import read_records, write_predictions, write_records
+from knotbench.methods import AnyMethod, runner
+from knotbench.methods.base import Context, Failure, Prediction, Query, Trainable
+from knotbench.pipeline.features import load_features, save_features
+from knotbench.progress import with_progress
+from knotbench.sparse import Sparse, load_sparse, save_sparse
+from knotbench.structure import Rna
+from knotbench.training import job as training_job
+
+log = logging.getLogger(__name__)
+LIBRARIES = ("snakemake", "torch", "numpy", "scipy", "numba", "ViennaRNA", "rapidfuzz")
+Extras = dict[str, list[Path]]
+
+
+def shard_of(rnas: list[Rna], shard: str) -> list[Rna]:
+    """`shard` reads `1-of-4`."""
+    number, count = map(int, shard.split("-of-"))
+    return rnas[number - 1 :: count]
+
+
+def pair_probabilities(fasta: Path, shard: str, output: Path) -> None:
+    from knotbench import vienna
+
+    rnas = shard_of(read(fasta, SEQUENCES), shard)
+    sequences = dict.fromkeys(rna.sequence for rna in rnas if len(rna.sequence) <= vienna.MAX_LENGTH)
+    save_features(output, sequences, vienna.pair_probabilities)
+
+
+def prepare_fold(
+    job: dict[str, Any],
+    fold: int,
+    bands: list[Band],
+    records: Path,
+    roles: Path,
+    extras: Extras,
+    output: Path,
+) -> None:
+    folder = output.parent
+    with located(job["name"]):
+        training, validation = splits.fold_of(read_records(records), read_roles(roles), fold)
+    write_records(folder / training_job.TRAINING, splits.balanced(training, bands))
+    write_records(folder / training_job.VALIDATION, validation)
+    relative = {name: [os.path.relpath(path, folder) for path in paths] for name, paths in extras.items()}
+    write_json(output, job | {"extras": relative})
+
+
+def train(method: AnyMethod, job: Path, model: Path) -> None:
+    assert isinstance(method, Trainable)
+    prepared = training_job.Job.read(job.parent)
+    with located(prepared.name):
+        for rna in prepared.training() + prepared.validation():
+            if failure := runner.too_long(method, rna.sequence):
+                raise UserError(f"{rna.id!r}: {failure.reason}; set the data set's max_length")
+        model.mkdir(parents=True, exist_ok=True)
+        method.train(job.parent, model)
+
+
+def predict(
+    name: str,
+    method: AnyMethod,
+    fasta: Path,
+    shard: str,
+    model: Path | None,
+    probabilities: list[Path],
+    extras: Extras,
+    output: Path,
+) -> None:
+    """One fold's or one shard's scores, with each RNA's CPU time and any tolerated failure."""
+    rnas = shard_of(read(fasta, SEQUENCES), shard)
+    features, feature_seconds = load_features(probabilities)
+    queries = [Query(rna.id, rna.sequence, features.get(rna.sequence)) for rna in rnas]
+    with located(f"method {name}"):
+        predictor = method.predictor(Context(model, extras))
+    scores, seconds, shared, failures = {}, {}, {}, {}
+    for query, outcome, took in runner.run(method, predictor, with_progress(queries, name)):
+        if isinstance(outcome, Failure):
+            if not method.tolerate_failures:
+                raise UserError(
+                    f"method {name} failed on {query.id!r}: {outcome.reason}. "
+                    "To score such RNAs 0 instead, set `tolerate_failures: true`."
+                )
+            log.warning("method %s failed on %r: %s", name, query.id, outcome.reason)
+            failures[query.id] = outcome.reason
+            outcome = Prediction(Sparse.certain(()))
+        scores[query.id], seconds[query.id] = outcome.scores, took
+        shared[query.id] = feature_seconds.get(query.sequence, 0) + outcome.shared_seconds
+    save_sparse(output, scores, {"seconds": seconds, "shared_seconds": shared, "failures": failures})
+
+
+def combine(method: AnyMethod, fasta: Path, parts: list[Path], predictions: Path, costs: Path) -> None:
+    """Join shards, average folds, and decode."""
+    folds: dict[str, list[Sparse]] = defaultdict(list)
+    seconds: dict[str, float] = defaultdict(float)
+    shared, failed = {}, set()
+    for path in parts:
+        scores, about = load_sparse(path)
+        shared |= about["shared_seconds"]
+        failed |= set(about["failures"])
+        for name, matrix in scores.items():
+            folds[name].append(matrix)
+            seconds[name] += about["seconds"][name]
+    structures, rows = {}, []
+    for rna in read(fasta, SEQUENCES):
+        start = runner.cpu_seconds()
+        structures[rna.id] = () if rna.id in failed else runner.structure(method, rna.sequence, folds[rna.id])
+        took = seconds[rna.id] + shared[rna.id] + runner.cpu_seconds() - start
+        rows.append((rna.id, "" if method.scored_as_given else round(took, 6), int(rna.id in failed)))
+    write_predictions(predictions, structures)
+    write_tsv(costs, ("id", "cpu_seconds", "failed"), rows)
+
+
+def provenance(config: dict[str, Any], summaries: list[Path], output: Path) -> None:
+    datasets = {path.parent.name: read_json(path) for path in summaries}
+    versions = {"knotbench": __version__, "python": platform.python_version()}
+    versions |= {name: metadata.version(name) for name in LIBRARIES}
+    versions |= {"cd-hit": summary["cd-hit"] for summary in datasets.values() if summary["cd-hit"]}
+    write_json(
+        output,
+        {
+            "format": 1,
+            "platform": platform.platform(),
+            "versions": versions,
+            "dataset_sha256": {name: summary["sha256"] for name, summary in datasets.items()},
+            "config": config,
+        },
+    )

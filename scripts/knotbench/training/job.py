@@ -1,0 +1,82 @@
+"""A fold's folder: everything that one training needs, so that it can be copied to another machine."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from knotbench.errors import UserError
+from knotbench.files import read_json, sha256, write_tsv
+from knotbench.formats.tabular import read_records
+from knotbench.structure import Rna
+
+TRAINING, VALIDATION, JOB = "training.tsv", "validation.tsv", "job.json"
+WEIGHTS, CURVE = "weights.npz", "curve.tsv"
+
+
+@dataclass(frozen=True)
+class Job:
+    """`module` has a class `Task(job)` for the trainer, and `load(weights, settings)` for prediction.
+
+    `extras` are further input files by name, such as features.
+    """
+
+    folder: Path
+    name: str
+    seed: int
+    module: str
+    settings: Mapping[str, Any]
+    schedule: Mapping[str, Any]
+    extras: Mapping[str, list[str]]
+
+    @classmethod
+    def read(cls, folder: Path) -> "Job":
+        return cls(folder, **read_json(folder / JOB))
+
+    def training(self) -> list[Rna]:
+        """Balancing lists an RNA several times."""
+        return read_records(self.folder / TRAINING)
+
+    def validation(self) -> list[Rna]:
+        return read_records(self.folder / VALIDATION)
+
+    def files(self, name: str) -> list[Path]:
+        return [self.folder / path for path in self.extras[name]]
+
+    def fingerprint(self) -> str:
+        paths = [self.folder / name for name in (JOB, TRAINING, VALIDATION)]
+        paths += [path for name in self.extras for path in self.files(name)]
+        return hashlib.sha256("".join(map(sha256, paths)).encode()).hexdigest()
+
+    def run(self, model: Path) -> None:
+        """Train, resuming if there is a checkpoint, and write weights and curve into the folder `model`."""
+        from knotbench.training.checkpoint import Epoch
+        from knotbench.training.trainer import Schedule, train
+        from knotbench.training.weights import save_weights
+
+        # The checkpoint stays outside `model`, which Snakemake deletes when a job fails.
+        checkpoint = self.folder / "checkpoint.npz"
+        task = import_module(self.module).Task
+        schedule = Schedule(**self.schedule)
+        progress = train(lambda: task(self), schedule, self.seed, checkpoint, self.fingerprint(), self.name)
+        write_tsv(model / CURVE, Epoch._fields, progress.curve)
+        about = {
+            "module": self.module,
+            "settings": self.settings,
+            "schedule": self.schedule,
+            "seed": self.seed,
+        }
+        save_weights(model / WEIGHTS, progress.weights, about)
+        checkpoint.unlink()
+
+
+def load_model(model: Path, module: str) -> Callable[..., Any]:
+    """What `module`'s `load` makes of the weights in this folder."""
+    from knotbench.training.weights import load_weights
+
+    weights, about = load_weights(model / WEIGHTS)
+    if about["module"] != module:
+        raise UserError(f"{model}: holds weights for {about['module']}, not {module}")
+    return import_module(module).load(weights, about["settings"])

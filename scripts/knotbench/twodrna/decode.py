@@ -1,0 +1,12 @@
+"""2dRNA's decoder, kept apart from the network so that averaging folds needs no torch."""
+
+from knotbench.decoders import canonical_only, greedy
+from knotbench.sparse import Sparse
+from knotbench.structure import Pairs
+
+PROBABILITY_FLOOR = 0.01
+"""A fold stores no probability below this, which moves the mean over folds by less than it."""
+
+
+def decode(sequence: str, probabilities: Sparse, cutoff: float) -> Pairs:
+    return greedy(canonical_only(sequence, probabilities), cutoff)

@@ -67,7 +67,7 @@ methods:
   2drna-db: { like: 2drna, balance: true }
   2drna-80: { like: 2drna, max_identity: 0.8 } # trained only on RNAs under 80% identical to the test RNAs
   2drna-db-80: { like: 2drna, balance: true, max_identity: 0.8 }
-  dmfold: { kind: dmfold, hidden: 96, layers: 2, folds: 1, epochs: 8, rate: 0.01, decay: linear }
+  dmfold: { kind: dmfold, hidden: 96, layers: 2, folds: 1, epochs: 12, rate: 0.01, decay: linear }
 
   rnafold: { kind: mfe }
   rnafold-mea: { kind: mea }

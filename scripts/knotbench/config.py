@@ -1,6 +1,6 @@
 """The configuration: config.yaml, then a preset, then the user's settings, strictly validated."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -18,6 +18,8 @@ from knotbench.pipeline.comparison import Scoring
 from knotbench.strict import Name, Strict, UserPath
 
 Settings = dict[str, Any]
+UNRECORDED = {"mirror", "compute"}
+"""The keys that no result depends on."""
 
 
 class Run(Strict):
@@ -38,10 +40,10 @@ def _suggestion(word: str, known: Iterable[str]) -> str:
     return f"did you mean {close[0]!r}?" if close else f"the choices are {', '.join(names)}"
 
 
-def _check_defined(where: str, names: Iterable[str | None], known: Mapping[str, object]) -> None:
+def require_defined(where: str, names: Iterable[str | None], known: Collection[str]) -> None:
     for name in names:
         if name is not None and name not in known:
-            raise ValueError(f"{where}: {name!r} is not defined; {_suggestion(name, known)}")
+            raise UserError(f"{where}: {name!r} is not defined; {_suggestion(name, known)}")
 
 
 class Config(Strict):
@@ -59,14 +61,14 @@ class Config(Strict):
 
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
-        _check_defined("run.experiments", self.run.experiments, self.experiments)
-        _check_defined("run.methods", self.run.methods, self.methods)
+        require_defined("run.experiments", self.run.experiments, self.experiments)
+        require_defined("run.methods", self.run.methods, self.methods)
         for name, dataset in self.datasets.items():
-            _check_defined(f"datasets.{name}", [dataset.source, dataset.ids_from], self.sources)
+            require_defined(f"datasets.{name}", [dataset.source, dataset.ids_from], self.sources)
         for name, experiment in self.experiments.items():
             used = [experiment.train, experiment.validation, *(t.dataset for t in experiment.tests.values())]
-            _check_defined(f"experiments.{name}", used, self.datasets)
-            _check_defined(f"experiments.{name}.skip_methods", experiment.skip_methods, self.methods)
+            require_defined(f"experiments.{name}", used, self.datasets)
+            require_defined(f"experiments.{name}.skip_methods", experiment.skip_methods, self.methods)
         return self
 
     @model_validator(mode="after")
@@ -152,7 +154,9 @@ def _explain(error: ValidationError, settings: Settings) -> Iterator[str]:
     for problem in error.errors():
         keys, value = [], settings
         for key in problem["loc"]:  # Pydantic also puts the names of a union's members in the path.
-            if (isinstance(value, dict) and key in value) or (isinstance(value, list) and isinstance(key, int)):
+            if (isinstance(value, dict) and key in value) or (
+                isinstance(value, list) and isinstance(key, int)
+            ):
                 keys.append(str(key))
                 value = value[key]  # type: ignore[index]
         message = problem["msg"].removeprefix("Value error, ")
@@ -166,6 +170,13 @@ def _explain(error: ValidationError, settings: Settings) -> Iterator[str]:
         elif not isinstance(problem["input"], dict):
             message += f", not {problem['input']!r}"
         yield f"{'.'.join(keys)}: {message}" if keys else message
+
+
+def _validated(settings: Settings) -> Config:
+    try:
+        return Config.model_validate(settings)
+    except ValidationError as error:
+        raise UserError("\n  ".join(["invalid config:", *_explain(error, settings)])) from None
 
 
 def load_config(user: Mapping[str, Any]) -> Config:
@@ -183,7 +194,10 @@ def load_config(user: Mapping[str, Any]) -> Config:
     settings = merged(merged(settings, {"run": joined}), user)
     if isinstance(methods := settings["methods"], dict):
         settings["methods"] = {name: _complete_method(methods, name) for name in methods}
-    try:
-        return Config.model_validate(settings)
-    except ValidationError as error:
-        raise UserError("\n  ".join(["invalid config:", *_explain(error, settings)])) from None
+    return _validated(settings)
+
+
+def recorded_config(settings: Mapping[str, Any]) -> Config:
+    """A finished run's config. It is whole, so today's defaults add only where and how to compute."""
+    defaults = read_yaml(WORKFLOW / "config.yaml")
+    return _validated({key: defaults[key] for key in UNRECORDED} | dict(settings))

@@ -1,8 +1,8 @@
 """Match predictions to references by id."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from knotbench.errors import UserError
+from knotbench.errors import UserError, located
 from knotbench.structure import Pairs, Rna, check_within, same_sequence
 
 
@@ -17,7 +17,15 @@ def predicted_pairs(predictions: Mapping[str, Rna], name: str, sequence: str) ->
         raise UserError(f"the prediction is for {len(given)} nt, and the sequence has {len(sequence)}")
     elif not same_sequence(given, sequence):
         place = next(k for k in range(len(given)) if not same_sequence(given[k], sequence[k]))
-        raise UserError(
-            f"the sequences differ at position {place + 1}: {sequence[place]}, but {given[place]} in the prediction"
-        )
+        raise UserError(f"position {place + 1} is {sequence[place]}, but {given[place]} in the prediction")
     return predictions[name].pairs
+
+
+def matched(
+    references: Iterable[Rna], predictions: Mapping[str, Rna], source: str = "predictions"
+) -> Iterator[tuple[Rna, Pairs]]:
+    """Each reference with its prediction. Predictions for other ids are ignored."""
+    for rna in references:
+        with located(f"{source}: record {rna.id!r}"):
+            pairs = predicted_pairs(predictions, rna.id, rna.sequence)
+        yield rna, pairs

@@ -1,16 +1,19 @@
 """The one scorer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from knotbench.errors import UserError
 from knotbench.knots import crossing_pairs, pseudoknot_pairs
 from knotbench.structure import Pair, Pairs, Rna, canonical_pairs
 
 METRICS = ("sty", "ppv", "mcc", "f1")
+REFERENCES = ("canonical", "all")
+AVERAGES = {"sequence": "mean over RNAs", "pooled": "pooled counts", "family": "mean over families"}
 Floats = NDArray[np.float64]
 
 
@@ -22,13 +25,17 @@ class Convention:
     slippage: bool = False
     average: Literal["sequence", "pooled", "family"] = "sequence"
 
+    def __post_init__(self) -> None:
+        for value, choices in ((self.reference, REFERENCES), (self.average, AVERAGES)):
+            if value not in choices:
+                raise UserError(f"{value!r} is not one of {', '.join(choices)}")
+
     def reference_pairs(self, rna: Rna) -> Pairs:
         return canonical_pairs(rna.sequence, rna.pairs) if self.reference == "canonical" else rna.pairs
 
     def __str__(self) -> str:
-        averages = {"sequence": "mean over RNAs", "pooled": "pooled counts", "family": "mean over families"}
         matching = "one-base slippage allowed" if self.slippage else "exact matches"
-        return f"{self.reference} reference pairs, {matching}, {averages[self.average]}"
+        return f"{self.reference} reference pairs, {matching}, {AVERAGES[self.average]}"
 
 
 DEFAULT_CONVENTION = Convention()
@@ -111,10 +118,22 @@ def summarise(
     return weights @ (metrics(counts) * shares[:, None]) / (weights @ shares)[..., None]
 
 
+def score_matched(matched: Iterable[tuple[Rna, Pairs]], convention: Convention) -> dict[str, float]:
+    """`n` and METRICS for references, each with its prediction."""
+    counts, groups = [], []
+    for rna, predicted in matched:
+        counts.append(count(rna, predicted, convention))
+        groups.append(rna.group)
+    if not counts:
+        raise UserError("there is nothing to score")
+    if convention.average == "family" and not all(groups):
+        raise UserError("the mean over families needs a type or family for every reference")
+    values = summarise(counts, groups, convention.average)
+    return {"n": len(counts), **dict(zip(METRICS, values.tolist(), strict=True))}
+
+
 def score(
     references: Sequence[Rna], predictions: Sequence[Pairs], convention: Convention = DEFAULT_CONVENTION
 ) -> dict[str, float]:
-    """`n` and METRICS for predictions given in the order of their references."""
-    counts = [count(rna, pairs, convention) for rna, pairs in zip(references, predictions, strict=True)]
-    values = summarise(counts, [rna.group for rna in references], convention.average)
-    return {"n": len(counts), **dict(zip(METRICS, values.tolist(), strict=True))}
+    """The same, for predictions given in the order of their references."""
+    return score_matched(zip(references, predictions, strict=True), convention)

@@ -9,13 +9,12 @@ from pathlib import Path
 from knotbench.data import cdhit, synthetic
 from knotbench.data.settings import Dataset
 from knotbench.errors import UserError
-from knotbench.files import read_rows
 from knotbench.formats.reader import read
+from knotbench.formats.rna_types import with_types
 from knotbench.structure import Rna, as_pairs, clean_sequence, has_unknown_bases
 
 BPRNA_TYPES = Path(__file__).with_name("bprna_types.tsv.gz")
 UNTYPED = "unknown"
-TYPE_COLUMNS = ("type", "rna_type", "rna type")
 
 
 @dataclass
@@ -43,23 +42,6 @@ def _read_pdb(archive: Path, part: str) -> Iterator[Rna]:
         yield Rna(labels.name, clean_sequence(sequence), as_pairs((int(i) - 1, int(j) - 1) for i, j in rows))
 
 
-def _labels(table: Path, rnas: Sequence[Rna]) -> dict[str, tuple[str, str]]:
-    """Each id's type and family, from a CSV or TSV."""
-    labels: dict[str, tuple[str, str]] = {}
-    for row in read_rows(table, ["id"]):
-        column = next((name for name in TYPE_COLUMNS if name in row), None)
-        if column is None:
-            raise UserError(f"{table}: the first line must name the column 'type', but it has {list(row)}")
-        label = row[column], row.get("family", "")
-        if labels.setdefault(row["id"], label) != label:
-            raise UserError(
-                f"{table}: {row['id']!r} is listed twice, as {labels[row['id']][0]} and {label[0]}"
-            )
-    if missing := [rna.id for rna in rnas if rna.id not in labels]:
-        raise UserError(f"{table}: no row for {missing[0]!r}; {len(missing)} of {len(rnas)} ids have none")
-    return labels
-
-
 def load(dataset: Dataset, path: Path | None) -> list[Rna]:
     """Every record with its type. `path` is where the source or the user's files lie."""
     if dataset.synthetic:
@@ -71,8 +53,7 @@ def load(dataset: Dataset, path: Path | None) -> list[Rna]:
         prefixes = [rna.id.partition("_")[0] for rna in rnas]
         rnas = [replace(rna, type="5sRNA" if p == "5s" else p) for rna, p in zip(rnas, prefixes, strict=True)]
     elif dataset.types:
-        labels = _labels(BPRNA_TYPES if dataset.types == "bprna" else dataset.types, rnas)
-        rnas = [replace(rna, type=labels[rna.id][0], family=labels[rna.id][1]) for rna in rnas]
+        rnas = list(with_types(rnas, BPRNA_TYPES if dataset.types == "bprna" else dataset.types))
     return [rna if rna.type else replace(rna, type=UNTYPED) for rna in rnas]
 
 

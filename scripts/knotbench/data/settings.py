@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from knotbench.strict import Identity, Name, Strict, UserPath
 
@@ -82,6 +82,11 @@ class Training(Strict):
 class Experiment(Training):
     tests: dict[Name, TestSet] = Field(min_length=1)
     skip_methods: list[Name] = Field(default_factory=list)
+
+    @field_validator("tests", mode="before")
+    @classmethod
+    def _null_removes(cls, tests: object) -> object:
+        return {k: v for k, v in tests.items() if v is not None} if isinstance(tests, dict) else tests
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

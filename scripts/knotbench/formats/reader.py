@@ -6,23 +6,16 @@ import tarfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from itertools import chain, islice
 from os import PathLike
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from knotbench.errors import UserError, located
 from knotbench.files import STDIN, files_under, reading, text_errors
 from knotbench.formats import columns, dotbracket, tabular
+from knotbench.formats.names import FORMAT_OF_SUFFIX, hashed_stem, split_name
 from knotbench.structure import Rna
 
-FORMAT_OF_SUFFIX = {
-    **dict.fromkeys((".dbn", ".db", ".dot", ".fold"), "dbn"),
-    **dict.fromkeys((".fa", ".fasta", ".fna", ".fas"), "fasta"),
-    **dict.fromkeys((".tsv", ".csv"), "tsv"),
-    ".ct": "ct",
-    ".bpseq": "bpseq",
-}
 TAR_SUFFIXES = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".tar.bz2")
 _FIRST_LINES = {
     "bpseq": re.compile(r"1\s+\S\s+\d+\s*$"),
@@ -45,12 +38,6 @@ SEQUENCES = Needs(structure=False)
 PREDICTIONS = Needs(sequence=False)
 
 
-def _split_name(name: str) -> tuple[str, str | None]:
-    """A file name's stem, and the format that its ending tells."""
-    path = PurePosixPath(re.sub(r"(?i)\.gz$", "", name))
-    return path.stem, FORMAT_OF_SUFFIX.get(path.suffix.lower())
-
-
 def parse(lines: Iterable[str], form: str | None, stem: str, needs: Needs) -> Iterator[tuple[int, Rna]]:
     """Records and their line numbers. With no `form`, the first line tells the format."""
     lines = iter(lines)
@@ -69,7 +56,7 @@ def parse(lines: Iterable[str], form: str | None, stem: str, needs: Needs) -> It
 
 
 def _parse_file(lines: Iterable[str], name: str, needs: Needs, member: bool) -> Iterator[tuple[int, Rna]]:
-    stem, form = _split_name(name)
+    stem, form = split_name(name)
     records = parse(lines, form, stem, needs)
     head = list(islice(records, 2))
     if not head:
@@ -77,21 +64,15 @@ def _parse_file(lines: Iterable[str], name: str, needs: Needs, member: bool) -> 
     if member and form == "ct" and len(head) == 1:
         # In collections such as ArchiveII, CT titles repeat or are wrong, and the file name is the id.
         line, rna = head[0]
-        head = [(line, rna if file_stem(rna.id) == stem else replace(rna, id=stem))]
+        head = [(line, rna if hashed_stem(rna.id) == stem else replace(rna, id=stem))]
     return chain(head, records)
-
-
-def file_stem(name: str) -> str:
-    """A file name for an id: plain ids stay as they are, and others are made safe and kept distinct."""
-    safe = re.sub(r"[^A-Za-z0-9_.-]", "_", name).lstrip(".-")[:100]
-    return name if safe == name else f"{safe}~{sha256(name.encode()).hexdigest()[:10]}"
 
 
 def _wanted(names: Iterable[str], needs: Needs) -> list[str]:
     """The members to read. Tables and FASTA files beside structure files are taken as side files."""
     visible = [name for name in names if not re.search(r"(^|/)(\.[^/]|__MACOSX)", name)]
     for forms in ({"dbn", "ct", "bpseq"} | (set() if needs.structure else {"fasta"}), {"fasta", "tsv"}):
-        if found := sorted(name for name in visible if _split_name(name)[1] in forms):
+        if found := sorted(name for name in visible if split_name(name)[1] in forms):
             return found
     raise UserError(f"holds no file that ends in {', '.join(FORMAT_OF_SUFFIX)}")
 

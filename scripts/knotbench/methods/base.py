@@ -121,6 +121,9 @@ def each(fold: Callable[[Query], Pairs]) -> Predictor:
 class Trainable(Method):
     """A method that learns: one model for each of the experiment's first `folds` folds."""
 
+    released: ClassVar[bool] = False
+    """Whether it can predict with no model, from weights that ship with knotbench."""
+
     folds: int = Field(1, ge=1, le=100)
     balance: bool = False
     max_identity: Identity | None = None

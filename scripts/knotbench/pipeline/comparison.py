@@ -28,8 +28,17 @@ class Comparison(Strict):
     labels: dict[str, str]
     trained: list[str]
     keeps_overlap: bool
+    synthetic: bool
     notes: list[str]
     published: dict[str, dict[str, float]]
+
+    def title(self) -> str:
+        return f"{self.name} (synthetic stand-in)" if self.synthetic else self.name
+
+    def flagged(self, method: str) -> str:
+        """The method's name with its label in short, for where there is no room for notes."""
+        flags = [flag for flag in ("shrunk", "stand-in") if flag in self.labels[method]]
+        return f"{method} ({', '.join(flags)})" if flags else method
 
     def table_name(self, kind: str) -> str:
         """The paper's Table 2 is plain `pseudoknots`."""

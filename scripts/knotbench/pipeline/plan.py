@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from knotbench.config import Config
+from knotbench.config import UNRECORDED, Config
 from knotbench.data.settings import Experiment, TestSet
 from knotbench.errors import UserError
 from knotbench.files import files_under
@@ -37,9 +37,9 @@ def one_of(names: Iterable[str]) -> str:
 
 
 class Plan:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, folder: str | None = None) -> None:
         self.config = config
-        self.folder = folder = f"results/{config.preset}"
+        self.folder = folder = folder or f"results/{config.preset}"
         self.work = work = f"{folder}/work"
         self.logs = f"{folder}/logs"
         self.records = f"{work}/datasets/{{dataset}}/records.tsv"
@@ -165,16 +165,14 @@ class Plan:
     def _comparison(self, name: str, tests: list[str]) -> Comparison:
         methods = [m for m in self.methods_on(tests[0]) if all(m in self.methods_on(test) for test in tests)]
         datasets = [self.config.datasets[self.dataset_of(test)] for test in tests]
-        notes = ["These RNAs are synthetic stand-ins, not real data."] * any(
-            one.synthetic for one in datasets
-        )
-        notes += [f"The RNAs of {', '.join(tests)} together."] * (tests != [name])
+        notes = [f"The RNAs of {', '.join(tests)} together."] * (tests != [name])
         return Comparison(
             name=name,
             sets=tests,
             labels={method: self.method(method).label() for method in methods},
             trained=[method for method in methods if isinstance(self.method(method), Trainable)],
             keeps_overlap=any(self.test(test).overlap == "keep" for test in tests),
+            synthetic=any(dataset.synthetic for dataset in datasets),
             notes=notes + list(dict.fromkeys(filter(None, (self.test(test).note for test in tests)))),
             published=to_jsonable_python(self.test(name).published or {}) if tests == [name] else {},
         )
@@ -210,13 +208,14 @@ class Plan:
 
     def recorded_config(self) -> dict[str, Any]:
         """The settings that the results depend on, as a config file that gives them again."""
+        skipped = [name for experiment in self.experiments.values() for name in experiment.skip_methods]
         used = {
             "sources": self.sources,
             "datasets": self.datasets,
             "experiments": self.config.run.experiments,
-            "methods": self.config.run.methods,
+            "methods": self.config.run.methods + skipped,
         }
-        settings = self.config.model_dump(mode="json", by_alias=True, exclude={"mirror", "compute"})
+        settings = self.config.model_dump(mode="json", by_alias=True, exclude=UNRECORDED)
         return settings | {
             section: {name: settings[section][name] for name in used[section]} for section in used
         }

@@ -130,7 +130,8 @@ def provenance(config: dict[str, Any], summaries: list[Path], output: Path) -> N
     datasets = {path.parent.name: read_json(path) for path in summaries}
     versions = {"knotbench": __version__, "python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in LIBRARIES}
-    versions |= {"cd-hit": summary["cd-hit"] for summary in datasets.values() if summary["cd-hit"]}
+    if cdhit := {summary["cd-hit"] for summary in datasets.values()} - {None}:
+        versions["cd-hit"] = ", ".join(sorted(cdhit))
     write_json(
         output,
         {

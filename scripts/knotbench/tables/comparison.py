@@ -17,9 +17,15 @@ Row = dict[str, Cell]
 SIMILARITY_EDGES = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 MCC = METRICS.index("mcc")
 INTERVALS = (
-    f"In brackets: 95% bootstrap intervals over clusters of related RNAs, given where there are {MIN_CLUSTERS} "
-    "clusters or more."
+    "In brackets: 95% bootstrap intervals over clusters of related RNAs, "
+    f"given where there are {MIN_CLUSTERS} clusters or more."
 )
+KNOT_RULE = (
+    "Pseudoknot pairs are those outside a largest nested subset. TP: a reference pseudoknot pair that is "
+    "predicted. FP: a predicted pseudoknot pair that is not in the reference. A method that predicts no "
+    "knots has no FP, and still scores where it picks the knot's helix over the one that it crosses."
+)
+KNOT_CAVEAT = "Its rule for pseudoknot pairs is unknown, and its 0.745 may be the <80% model's."
 PUBLISHED = "Published figures are the 2dRNA paper's, for its full model on its own, unpublished, test split."
 
 
@@ -82,7 +88,7 @@ class Tabulator:
 
     def _table(self, kind: str, title: str, rows: list[Row], *notes: str) -> Table:
         name = self.comparison.table_name(kind)
-        return Table(name, f"{self.comparison.name}{title}", rows, [*notes, *self.comparison.notes])
+        return Table(name, f"{self.comparison.title()}{title}", rows, [*notes, *self.comparison.notes])
 
     def _ranked_table(self, kind: str, title: str, rows: list[Row], *notes: str) -> Table:
         marks = f"Bold: the best {self.scoring.rank_by.upper()}. {TIED}: not distinguishable from it"
@@ -127,17 +133,9 @@ class Tabulator:
             rows.append(
                 row if counts.tp + counts.fn else row | dict.fromkeys([*METRICS, "all_crossing_mcc"], "n/a")
             )
-        rule = (
-            f"Exact matches to {self.scoring.reference} reference pairs, counts pooled. Pseudoknot pairs are those "
-            "outside a largest nested subset. TP: a reference pseudoknot pair that is predicted. FP: a predicted "
-            f"pseudoknot pair that is not in the reference. {INTERVALS}"
-        )
-        caveat = (
-            f"{PUBLISHED} Its rule for pseudoknot pairs is unknown, and its 0.745 may be the <80% model's."
-        )
-        return self._table(
-            "_pseudoknots", ", pseudoknot pairs", rows, rule, *[caveat] * bool(self.comparison.published)
-        )
+        notes = [f"Exact matches to {self.scoring.reference} reference pairs, counts pooled. {INTERVALS}"]
+        notes += [KNOT_RULE, *[f"{PUBLISHED} {KNOT_CAVEAT}"] * bool(self.comparison.published)]
+        return self._table("_pseudoknots", ", pseudoknot pairs", rows, *notes)
 
     def by_similarity(self) -> Table:
         rows = []
@@ -149,8 +147,8 @@ class Tabulator:
                     rows.append(part._row(0, part._overall[0], similarity=band))
         rows.sort(key=lambda row: str(row["similarity"]))
         note = (
-            f"Scored on {self.scoring.convention()}. {INTERVALS} Similarity is Levenshtein's, to the nearest RNA in "
-            "the method's training set, or in the experiment's for a method that learns nothing."
+            f"Scored on {self.scoring.convention()}. {INTERVALS} Similarity is Levenshtein's, to the nearest "
+            "RNA in the method's training set, or in the experiment's for a method that learns nothing."
         )
         return self._table("_by_similarity", " by similarity to training", rows, note)
 
@@ -171,8 +169,8 @@ class Tabulator:
             for a, b in combinations(self._ranking, 2)
         ]
         note = (
-            f"Scored on {self.scoring.convention()}. Two-sided sign-flip test of per-RNA differences, flipping whole "
-            "clusters of related RNAs, with Holm's correction over all pairs of methods."
+            f"Scored on {self.scoring.convention()}. Two-sided sign-flip test of per-RNA differences, "
+            "flipping whole clusters of related RNAs, with Holm's correction over all pairs of methods."
         )
         return self._table("_paired_tests", ", methods pair by pair", rows, note)
 

@@ -36,7 +36,7 @@ class Compute(Strict):
 
 def _suggestion(word: str, known: Iterable[str]) -> str:
     names = sorted(set(known))
-    close = get_close_matches(word, names, 1)
+    close = get_close_matches(word.lower(), names, 1)
     return f"did you mean {close[0]!r}?" if close else f"the choices are {', '.join(names)}"
 
 
@@ -158,7 +158,7 @@ def _explain(error: ValidationError, settings: Settings) -> Iterator[str]:
                 isinstance(value, list) and isinstance(key, int)
             ):
                 keys.append(str(key))
-                value = value[key]  # type: ignore[index]
+                value = value[key]
         message = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
             close = get_close_matches(keys[-1], _known_keys() - {keys[-1]}, 1)
@@ -194,6 +194,8 @@ def load_config(user: Mapping[str, Any]) -> Config:
     settings = merged(merged(settings, {"run": joined}), user)
     if isinstance(methods := settings["methods"], dict):
         settings["methods"] = {name: _complete_method(methods, name) for name in methods}
+    else:
+        raise UserError("`methods` holds definitions by name; to choose methods, list them in run.methods")
     return _validated(settings)
 
 

@@ -111,8 +111,8 @@ class Folding:
         checked, size = map(self.check, rnas), max(RNAS_PER_TASK, self.method.records_per_call())
         first = list(islice(checked, jobs * size))
         size = max(1, min(size, len(first) // jobs))
-        checked = chain(first, checked)
-        tasks = iter(lambda: list(islice(checked, size)), [])
+        remaining = chain(first, checked)
+        tasks = iter(lambda: list(islice(remaining, size)), [])
         # A network spreads over the cores by itself, and a GPU does not survive a fork.
         if jobs == 1 or len(first) == 1 or self.method.uses_gpu:
             yield from chain.from_iterable(map(self.fold, tasks))

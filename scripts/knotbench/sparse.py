@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from knotbench.files import load_arrays, save_arrays
+from knotbench.files import Arrays, load_arrays, save_arrays
 from knotbench.structure import Pairs, as_pairs
 
 LAYOUT = "sparse/1"
@@ -33,7 +33,8 @@ class Sparse(NamedTuple):
         kept = matrix >= floor
         return cls.of(np.argwhere(kept), matrix[kept])
 
-    def where(self, kept: NDArray[Any]) -> "Sparse":
+    def where(self, kept: Any) -> "Sparse":
+        """The cells that a mask or an index array picks."""
         return Sparse(self.cells[kept], self.values[kept])
 
     def pairs(self) -> Pairs:
@@ -54,7 +55,7 @@ def mean(matrices: Sequence[Sparse]) -> Sparse:
 def save_sparse(path: Path, matrices: Mapping[str, Sparse], about: object = None) -> None:
     """Store matrices by key (an id or a sequence), with any JSON value beside them."""
     stored = [*matrices.values(), Sparse.certain(())]
-    arrays = {
+    arrays: Arrays = {
         "ends": np.cumsum([len(matrix.values) for matrix in matrices.values()], dtype=np.int64),
         "cells": np.concatenate([matrix.cells for matrix in stored]).astype(np.uint16),
         "values": np.concatenate([matrix.values for matrix in stored]),

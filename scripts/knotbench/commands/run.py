@@ -8,6 +8,7 @@ from pathlib import Path
 
 from knotbench.installation import WORKFLOW, presets
 
+CORE_OPTIONS = ("-c", "--cores", "-j", "--jobs")
 DETAIL_OPTIONS = {
     "-n",
     "-np",
@@ -35,6 +36,8 @@ def main(parser: ArgumentParser, arguments: list[str]) -> None:
     command = [sys.executable, "-m", "snakemake", *rest, "--snakefile", str(WORKFLOW / "Snakefile")]
     if DETAIL_OPTIONS.isdisjoint(rest):
         command += ["--quiet", "rules", "host"]  # Progress and errors still show.
+    if not given.profile and not any(word.startswith(CORE_OPTIONS) for word in rest):
+        command += ["--cores", "all"]
     if given.directory:
         command += ["--directory", given.directory]
     if given.profile:

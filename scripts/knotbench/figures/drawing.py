@@ -53,7 +53,7 @@ def draw_structure(
     )
     axes.add_collection(lines)
     if len(sequence) <= MAX_LETTERED:
-        axes.scatter(*points.T, s=(0.8 * unit) ** 2, color="white", linewidths=0, zorder=3)
+        axes.scatter(points[:, 0], points[:, 1], s=(0.8 * unit) ** 2, color="white", linewidths=0, zorder=3)
         for base, (x, y) in zip(sequence, points, strict=True):
             axes.text(x, y, base, size=0.72 * unit, color=INK, ha="center", va="center_baseline", zorder=4)
     for label, end, shift in (("5'", 0, -1), ("3'", -1, 1)):

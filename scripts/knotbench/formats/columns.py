@@ -8,6 +8,7 @@ from knotbench.errors import UserError, located
 from knotbench.structure import MAX_LENGTH, Rna, clean_sequence, partners
 
 _NUMBER = re.compile(r"[0-9]{1,9}")
+_CT_ROW = re.compile(r"\d+ \S( \d+){3,4}")
 _ENERGY = re.compile(r"^(ENERGY|dG)\s*=\s*\S+\s*(\[initially[^\]]*\]\s*)?", re.IGNORECASE)
 _BPSEQ_NAME = re.compile(r"#\s*Name:\s*(.+)")
 
@@ -55,6 +56,8 @@ def _ct_blocks(lines: Iterable[str], default_id: str) -> Iterator[tuple[int, Rna
         if not cells or cells[0].startswith("#"):
             continue
         if block is None:
+            if length and cells[0] == str(length + 1) and _CT_ROW.fullmatch(" ".join(cells)):
+                raise UserError(f"line {number}: base {cells[0]} is past the header's length of {length}")
             if not _NUMBER.fullmatch(cells[0]) or not (length := int(cells[0])):
                 raise UserError(f"line {number}: a CT header starts with the length, not {cells[0][:20]!r}")
             title = _ENERGY.sub("", line.strip().removeprefix(cells[0]).strip())

@@ -54,6 +54,7 @@ def to_brackets(pairs: Pairs, length: int) -> str:
 class _Record:
     id: str
     line: int
+    has_header: bool = True
     sequence: str = ""
     structure: list[str] = field(default_factory=list)
 
@@ -65,6 +66,8 @@ class _Record:
             if self.wants_structure():  # Later lines are alternative structures.
                 self.structure.append("".join(_ENERGY.sub("", text).split()))
         elif not self.structure:
+            if self.sequence and not self.has_header:
+                raise UserError(f"line {number}: one wrapped sequence, or several? Give each a '>' line")
             if len(self.sequence) <= MAX_LENGTH:
                 self.sequence += "".join(text.split())
         elif text.isalpha():
@@ -103,7 +106,7 @@ def parse(lines: Iterable[str], default_id: str, need_structure: bool) -> Iterat
             if not record.id:
                 raise UserError(f"line {number}: the record has no id after '>'")
         else:
-            record = record or _Record(default_id, number)
+            record = record or _Record(default_id, number, has_header=False)
             record.add(text, number)
     if record:
         yield record.finish(need_structure)

@@ -1,5 +1,6 @@
 """Read RNAs from a file, a folder or an archive, in any supported format."""
 
+import gzip
 import io
 import re
 import tarfile
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
+from typing import IO
 
 from knotbench.errors import UserError, located
 from knotbench.files import STDIN, files_under, reading, text_errors
@@ -77,19 +79,26 @@ def _wanted(names: Iterable[str], needs: Needs) -> list[str]:
     raise UserError(f"holds no file that ends in {', '.join(FORMAT_OF_SUFFIX)}")
 
 
-def _archive_members(path: Path, needs: Needs) -> Iterator[tuple[str, bytes]]:
+def _archive_members(path: Path, needs: Needs) -> Iterator[tuple[str, IO[bytes]]]:
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
-            yield from ((name, archive.read(name)) for name in _wanted(archive.namelist(), needs))
+            yield from ((name, archive.open(name)) for name in _wanted(archive.namelist(), needs))
         return
+    with tarfile.open(path) as tar:
+        wanted = set(_wanted(tar.getnames(), needs))
+        for member in tar:  # In stored order: seeking back would unpack the archive again.
+            if member.name in wanted and member.isfile() and (handle := tar.extractfile(member)):
+                yield member.name, handle
+
+
+def _archive_records(path: Path, needs: Needs) -> Iterator[tuple[str, int, Rna]]:
     try:
-        with tarfile.open(path) as tar:
-            wanted = set(_wanted(tar.getnames(), needs))
-            for member in tar:  # In stored order: seeking back would unpack the archive again.
-                if member.name in wanted and member.isfile() and (handle := tar.extractfile(member)):
-                    yield member.name, handle.read()
-    except tarfile.TarError:
-        raise UserError("damaged, or not a tar archive") from None
+        for name, member in _archive_members(path, needs):
+            content = gzip.GzipFile(fileobj=member) if name.lower().endswith(".gz") else member
+            with located(name), text_errors(), io.TextIOWrapper(content, encoding="utf-8-sig") as text:
+                yield from ((f"{name} ", *record) for record in _parse_file(text, name, needs, True))
+    except (tarfile.TarError, OSError, RuntimeError, ValueError) as error:
+        raise UserError(f"cannot unpack it: {' '.join(str(error).split())}") from None
 
 
 def _placed_records(path: Path, needs: Needs) -> Iterator[tuple[str, int, Rna]]:
@@ -101,10 +110,7 @@ def _placed_records(path: Path, needs: Needs) -> Iterator[tuple[str, int, Rna]]:
                 yield from ((f"{name} ", *record) for record in _parse_file(handle, name, needs, True))
     elif path.name.lower().endswith((".zip", *TAR_SUFFIXES)):
         with located(path), text_errors():
-            for name, content in _archive_members(path, needs):
-                with located(name), text_errors():
-                    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig")
-                    yield from ((f"{name} ", *record) for record in _parse_file(text, name, needs, True))
+            yield from _archive_records(path, needs)
     else:
         with reading(path) as handle:
             name = "stdin" if path == STDIN else path.name

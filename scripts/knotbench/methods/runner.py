@@ -26,7 +26,7 @@ def too_long(method: Method, sequence: str) -> Failure | None:
 def _settled(method: Method, sequence: str) -> Prediction | Failure | None:
     """The answer, where it is known without the method. Some programs crash on an RNA that cannot pair."""
     if method.scored_as_given or any(
-        0 <= sequence.find(first) <= sequence.rfind(last) - MIN_SPAN for first, last in CANONICAL
+        0 <= sequence.find(pair[0]) <= sequence.rfind(pair[1]) - MIN_SPAN for pair in CANONICAL
     ):
         return too_long(method, sequence)
     return too_long(method, sequence) or Prediction(Sparse.certain(()))

@@ -108,7 +108,8 @@ def combine(method: AnyMethod, fasta: Path, parts: list[Path], predictions: Path
     """Join shards, average folds, and decode."""
     folds: dict[str, list[Sparse]] = defaultdict(list)
     seconds: dict[str, float] = defaultdict(float)
-    shared, failed = {}, set()
+    shared: dict[str, float] = {}
+    failed: set[str] = set()
     for path in parts:
         scores, about = load_sparse(path)
         shared |= about["shared_seconds"]

@@ -56,8 +56,8 @@ class Results:
         return cls(methods, **arrays)
 
     def write_per_rna(self, path: Path) -> None:
-        columns = ("method", "id", "type", "length", "tp", "fp", "fn", "tn", *METRICS)
-        columns += ("failed", "nearest_training_similarity", "similar_training_rnas")
+        columns = ["method", "id", "type", "length", "tp", "fp", "fn", "tn", *METRICS]
+        columns += ["failed", "nearest_training_similarity", "similar_training_rnas"]
         scores, nearest = metrics(self.counts).round(6), self.nearest.round(4)
         rows = (
             [

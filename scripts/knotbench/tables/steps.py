@@ -91,7 +91,7 @@ def load_results(comparisons: list[Comparison], paths: list[Path]) -> dict[str, 
 
 
 def _count_rows(summaries: list[Path], splits: list[Path]) -> Iterator[Row]:
-    counted = [(p.parent.name, *step) for p in summaries for step in read_json(p)["counts"].items()]
+    counted = [(p.parent.name, step, n) for p in summaries for step, n in read_json(p)["counts"].items()]
     counted += [(p.parent.name, p.stem, Counter(rna.type for rna in read_records(p))) for p in splits]
     for name, step, types in counted:
         by_type = ", ".join(f"{key} {count}" for key, count in sorted(types.items()))

@@ -132,7 +132,7 @@ def save_tables(path: Path, tables: Sequence[Table]) -> None:
 
 
 def load_tables(path: Path) -> list[Table]:
-    tables = [Table(**stored) for stored in read_json(path)]
-    for row in (row for table in tables for row in table.rows):
+    stored = read_json(path)
+    for row in (row for table in stored for row in table["rows"]):
         row.update({name: Score(**cell) for name, cell in row.items() if isinstance(cell, dict)})
-    return tables
+    return [Table(**table) for table in stored]

@@ -72,9 +72,13 @@ class Checkpoint:
 
         restore(self.network, sections["network"])
         state: dict[int, dict[str, torch.Tensor]] = {}
+        weights = [weight for group in self.optimiser.param_groups for weight in group["params"]]
         for key, value in sections["optimiser"].items():
             index, name = key.split(".")
-            state.setdefault(int(index), {})[name] = torch.from_numpy(value)
+            stored, weight = torch.from_numpy(value), weights[int(index)]
+            if stored.shape == weight.shape:  # Fused Adam assumes that a moment has its weight's strides.
+                stored = torch.empty_like(weight).copy_(stored)
+            state.setdefault(int(index), {})[name] = stored
         self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": state})
         torch.set_rng_state(torch.from_numpy(sections["random"]["cpu"]))
         if self._on_gpu() and "cuda" in sections["random"]:

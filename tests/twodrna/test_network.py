@@ -1,0 +1,78 @@
+import random
+
+import numpy as np
+import pytest
+import torch
+
+from benchmarks.literal_2drna import Literal, package_name
+from knotbench.formats.dotbracket import parse_brackets
+from knotbench.structure import Rna
+from knotbench.symbols import SYMBOLS, symbol_labels
+from knotbench.training.lstm import one_hot
+from knotbench.twodrna.network import Network
+from knotbench.twodrna.task import Example, backward, probabilities
+
+LENGTHS = (32, 37, 37, 47, 50, 63, 65)
+
+
+def example(length, seed):
+    loop = "".join(random.Random(seed).choices("ACGUN", k=length - 14))
+    pairs = parse_brackets("((((.[[" + "." * len(loop) + ")))).]]")
+    return Example.of(Rna("x", f"GGGGAUU{loop}CCCCAAA", pairs))
+
+
+EXAMPLES = [example(length, seed) for seed, length in enumerate(LENGTHS)]
+
+
+@pytest.fixture
+def models():
+    """Both, with the same weights, in float64, which mixed precision leaves alone."""
+    torch.manual_seed(0)
+    literal, fast = Literal(width=3).double().eval(), Network(width=3).double().eval()
+    for weight in literal.parameters():
+        weight.data += 0.05 * torch.randn_like(weight)
+    fast.load_state_dict({package_name(name): value for name, value in literal.state_dict().items()})
+    return literal, fast
+
+
+def test_outputs_equal_the_literal_model_alone_and_in_a_padded_batch(models):
+    literal, fast = models
+    lengths = torch.tensor(LENGTHS)
+    padded = torch.nn.utils.rnn.pad_sequence([one.bases for one in EXAMPLES], True, padding_value=7).double()
+    encoded = fast.encode(padded, lengths)
+    symbols, pairs = fast.tagger(encoded), fast.unet(encoded, lengths)
+    for k, length in enumerate(LENGTHS):
+        wanted_symbols, wanted_pairs = literal(EXAMPLES[k].bases.double())
+        torch.testing.assert_close(symbols[k, :length], wanted_symbols)
+        torch.testing.assert_close(pairs[k, :length, :length], wanted_pairs)
+        torch.testing.assert_close(fast.unet(encoded[k : k + 1, :length])[0], wanted_pairs)
+
+
+@pytest.mark.parametrize("bucket", [1, 32], ids=["as on a CPU", "as on a GPU"])
+def test_loss_and_gradients_equal_the_literal_model(models, bucket):
+    literal, fast = models
+    assert backward(fast, EXAMPLES[::-1], bucket) == pytest.approx(literal.backward(EXAMPLES))
+    for name, weight in literal.named_parameters():
+        assert weight.grad.abs().max() > 0
+        torch.testing.assert_close(fast.get_parameter(package_name(name)).grad, weight.grad)
+
+
+def test_mixed_precision_prediction_stays_close_to_the_literal_model(models):
+    literal, fast = (model.float() for model in models)
+    sequence = "".join(random.Random(0).choices("ACGU", k=75))
+    wanted = literal(one_hot(sequence))[1].sigmoid().detach().numpy()
+    found = probabilities(fast, sequence)
+    assert len(found.values) == 75 * 74 // 2
+    assert np.abs(found.values - ((wanted + wanted.T) / 2)[tuple(found.cells.T)]).mean() < 0.005
+
+
+@pytest.mark.parametrize("sequence", ["G", "GANAC", "GGGGRAAAAAAAACCCC"])
+def test_short_input_is_padded_and_the_padding_never_pairs(models, sequence):
+    cells = probabilities(models[1].float(), sequence).cells
+    assert len(cells) == len(sequence) * (len(sequence) - 1) // 2
+
+
+def test_the_papers_codes():
+    assert one_hot("AUGCN").tolist() == [*np.eye(4).tolist(), [0] * 4]
+    rna = Rna("x", "GGAGAACCAACA", parse_brackets("{{.(..}}..)."))
+    assert "".join(SYMBOLS[label] for label in symbol_labels(rna)) == "((.[..))..]."

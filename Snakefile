@@ -5,6 +5,7 @@ min_version("9.27")
 
 include: "rules/common.smk"
 include: "rules/data.smk"
+include: "rules/templates.smk"
 include: "rules/train.smk"
 include: "rules/predict.smk"
 include: "rules/evaluate.smk"

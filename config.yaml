@@ -12,6 +12,8 @@ mirror: ../shared/data
 run:
   experiments: [paper]
   methods:
+    - graftfold
+    - template
     - 2drna
     - dmfold
     - rnafold
@@ -62,6 +64,11 @@ experiments:
         note: Some of these RNAs are also training RNAs; the tables named unseen leave them out.
 
 methods:
+  graftfold: { kind: graftfold }
+  graftfold-80: { like: graftfold, max_identity: 0.8 }
+  template: { kind: template } # Graftfold's vote alone: how much of a score is homology
+  template-80: { like: template, max_identity: 0.8 }
+
   # Shrunk to fit a laptop. presets/paper.yaml has the paper's sizes.
   2drna: { kind: 2drna, width: 8, folds: 2, epochs: 3, batch: 4, rate: 0.004, decay: linear }
   2drna-db: { like: 2drna, balance: true }

@@ -1,6 +1,8 @@
 # The whole pipeline on synthetic families, with no download. It shows how things work, not how well.
 run:
   methods:
+    - graftfold
+    - template
     - 2drna
     - 2drna-db
     - 2drna-80

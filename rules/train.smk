@@ -56,6 +56,7 @@ rule train:
 rule folds:
     """Prepare every fold, for training on another machine."""
     input:
+        expand(plan.test_fasta, set=plan.experiment_of),
         [
             f"{plan.fold}/job.json".format(experiment=experiment, method=name, fold=fold)
             for experiment in plan.experiments

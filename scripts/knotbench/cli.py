@@ -31,6 +31,7 @@ def main() -> None:
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="see `knotbench COMMAND --help`")
     name = parser.parse_args(sys.argv[1:2] or ["--help"]).command
     subparser = argparse.ArgumentParser(f"knotbench {name}", description=COMMANDS[name], allow_abbrev=False)
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     with exit_on_user_error():
         try:
             import_module(f"knotbench.commands.{name}").main(subparser, sys.argv[2:])

@@ -11,6 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from secrets import token_hex
 from typing import IO, Any
@@ -21,6 +22,7 @@ from numpy.typing import NDArray
 from knotbench.errors import UserError, located
 
 STDIN = Path("-")
+MAX_TITLE_LINES = 20
 Arrays = dict[str, NDArray[Any]]
 
 csv.field_size_limit(2**24)
@@ -114,14 +116,24 @@ def write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object
         write_rows(handle, rows)
 
 
+def _find_header(lines: Iterator[str], required: Sequence[str]) -> tuple[str, list[str]]:
+    """The delimiter and columns of the first line that names those required. Titles may come before it."""
+    missing = list(required)
+    for line in islice(filter(str.strip, lines), MAX_TITLE_LINES + 1):
+        delimiter = next((mark for mark in "\t;" if mark in line), ",")
+        columns = [name.strip().lower() for name in next(csv.reader([line], delimiter=delimiter))]
+        missing = min(missing, [name for name in required if name not in columns], key=len)
+        if not missing:
+            return delimiter, columns
+    if missing:
+        raise UserError(f"found no header line that names the column {missing[0]!r}")
+    return ",", []
+
+
 def parse_rows(lines: Iterable[str], required: Sequence[str] = ()) -> Iterator[dict[str, str]]:
     """Rows of a table with a header, split by tab, semicolon or comma. Column names are lower-cased."""
     lines = iter(lines)
-    header = next((line for line in lines if line.strip() and not line.startswith("#")), "")
-    delimiter = next((mark for mark in "\t;" if mark in header), ",")
-    columns = [name.strip().lower() for name in next(csv.reader([header], delimiter=delimiter), [])]
-    if missing := [name for name in required if name not in columns]:
-        raise UserError(f"the first line must name the column {missing[0]!r}, but it has {columns}")
+    delimiter, columns = _find_header(lines, required)
     for row in csv.reader(lines, delimiter=delimiter):
         cells = [cell.strip() for cell in row]
         if any(cells[len(columns) :]):

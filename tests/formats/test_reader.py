@@ -175,3 +175,8 @@ def test_archiveiis_ct_files_agree_with_its_dot_brackets(shared):
     from_ct = read(shared / "data/archiveii/archiveII.repacked.tar.gz")
     assert len(from_ct) == 3_975
     assert set(read(shared / "data/archiveii/archiveII.dbn")) <= set(from_ct)
+
+
+def test_a_spreadsheets_table_reads_as_the_clean_one(load):
+    saved = '\ufeffsep=;\r\nMy RNAs;;\r\n ID ;Sequence;Pairs\r\n;;\r\n"a;b";gaaaac;1-6\r\n'
+    assert load(saved, "in.csv") == [Rna("a;b", "GAAAAC", ((0, 5),))]

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -35,3 +37,22 @@ def test_missing_cdhit_is_a_fault_unless_conda_supplies_it(monkeypatch):
     with pytest.raises(SystemExit, match="apt-get install cd-hit"):
         prepare({}, with_conda=False, check=True)
     assert prepare({"methods": {"mfold": {}}}, with_conda=True, check=True).method_environment("mfold")
+
+
+def test_a_fold_trained_elsewhere_is_averaged_without_its_model(knotbench, tmp_path):
+    (tmp_path / "my.yaml").write_text(
+        "{preset: demo, run: {methods: [dmfold]}, methods: {dmfold: {epochs: 1}}}"
+    )
+    results, options = tmp_path / "results/demo", ("--configfile", "my.yaml")
+    knotbench("run", "folds", *options, cwd=tmp_path)
+    command = [
+        sys.executable,
+        "-m",
+        "knotbench.training",
+        "work/folds/paper/dmfold/fold0",
+        tmp_path / "elsewhere",
+    ]
+    command += ["--predict", "sets/ts0/sequences.fasta", "work/parts/ts0/dmfold/fold0.npz"]
+    subprocess.run(command, cwd=results, check=True)
+    knotbench("run", "results/demo/predictions/ts0/dmfold.tsv", *options, cwd=tmp_path)
+    assert [path.name for path in results.glob("models/paper/dmfold/*")] == ["fold1"]

@@ -70,10 +70,11 @@ class MethodFigures:
                 self._label(row), point, side, textcoords="axes fraction", va="center", arrowprops=line
             )
         if timed:
+            narrow = axes.dataLim.x1 < 100 * axes.dataLim.x0
             axes.set(xscale="log", xlabel="CPU seconds per RNA", ylabel=metric)
             axes.xaxis.set_major_formatter("{x:g}")
             axes.tick_params(axis="x", which="minor", labelbottom=False)
-            axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if narrow else (1,)))
             yield self._titled("time", figure, "accuracy against time", f"Prediction only. {colours}")
 
     def by_type(self) -> Captioned:
@@ -86,7 +87,7 @@ class MethodFigures:
         image = axes.imshow(grid, vmin=0, vmax=1, aspect="auto")
         for (y, x), cell in np.ndenumerate(grid):
             axes.text(
-                x, y, f"{cell:.2f}", ha="center", va="center", size=8, color=INK if cell > 0.6 else "white"
+                x, y, f"{cell:z.2f}", ha="center", va="center", size=8, color=INK if cell > 0.6 else "white"
             )
         axes.set_xticks(range(len(methods)), map(self._label, methods), rotation=35, ha="right")
         axes.set_yticks(range(len(types)), [f"{name} ({sizes[name]})" for name in types])

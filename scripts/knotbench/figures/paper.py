@@ -61,7 +61,9 @@ def contact_map(rna: Rna, predictions: Mapping[str, Pairs]) -> Captioned:
     figure.legend(handles, ["reference", *predictions], loc="outside lower center", ncols=3, markerscale=2)
     sides = "without balancing (below the diagonal) and with it (above)"
     shown = (
-        sides if len(predictions) == 2 else "by one method; run `2drna` and `2drna-db` to compare balancing"
+        sides
+        if len(predictions) == 2
+        else "by one method; a run with 2drna and 2drna-db compares balancing here"
     )
     return "contact_map", figure, f"After the paper's Fig. 1C. The longest test RNA, predicted {shown}."
 

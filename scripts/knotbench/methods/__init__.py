@@ -4,10 +4,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from knotbench.methods import command, imported, networks, thermodynamic
+from knotbench.methods import command, graftfold, imported, networks, thermodynamic
 
 AnyMethod = Annotated[
-    networks.TwoDRna
+    graftfold.Graftfold
+    | graftfold.Template
+    | networks.TwoDRna
     | networks.Dmfold
     | thermodynamic.MinimumEnergy
     | thermodynamic.Cofold

@@ -18,9 +18,10 @@ from knotbench.formats.reader import SEQUENCES, read
 from knotbench.formats.tabular import read_records, write_predictions, write_records
 from knotbench.methods import AnyMethod, runner
 from knotbench.methods.base import Context, Failure, Prediction, Query, Trainable
+from knotbench.parts import Part
 from knotbench.pipeline.features import load_features, save_features
 from knotbench.progress import with_progress
-from knotbench.sparse import Sparse, load_sparse, save_sparse
+from knotbench.sparse import Sparse
 from knotbench.structure import Rna
 from knotbench.training import job as training_job
 
@@ -88,7 +89,7 @@ def predict(
     queries = [Query(rna.id, rna.sequence, features.get(rna.sequence)) for rna in rnas]
     with located(f"method {name}"):
         predictor = method.predictor(Context(model, extras))
-    scores, seconds, shared, failures = {}, {}, {}, {}
+    part = Part(settings=method.model_dump(mode="json", by_alias=True))
     for query, outcome, took in runner.run(method, predictor, with_progress(queries, name)):
         if isinstance(outcome, Failure):
             if not method.tolerate_failures:
@@ -97,11 +98,11 @@ def predict(
                     "To score such RNAs 0 instead, set `tolerate_failures: true`."
                 )
             log.warning("method %s failed on %r: %s", name, query.id, outcome.reason)
-            failures[query.id] = outcome.reason
+            part.failures[query.id] = outcome.reason
             outcome = Prediction(Sparse.certain(()))
-        scores[query.id], seconds[query.id] = outcome.scores, took
-        shared[query.id] = feature_seconds.get(query.sequence, 0) + outcome.shared_seconds
-    save_sparse(output, scores, {"seconds": seconds, "shared_seconds": shared, "failures": failures})
+        part.scores[query.id], part.seconds[query.id] = outcome.scores, took
+        part.shared_seconds[query.id] = feature_seconds.get(query.sequence, 0) + outcome.shared_seconds
+    part.save(output)
 
 
 def combine(method: AnyMethod, fasta: Path, parts: list[Path], predictions: Path, costs: Path) -> None:
@@ -110,18 +111,19 @@ def combine(method: AnyMethod, fasta: Path, parts: list[Path], predictions: Path
     seconds: dict[str, float] = defaultdict(float)
     shared: dict[str, float] = {}
     failed: set[str] = set()
-    for path in parts:
-        scores, about = load_sparse(path)
-        shared |= about["shared_seconds"]
-        failed |= set(about["failures"])
-        for name, matrix in scores.items():
+    for part in map(Part.load, parts):
+        shared |= part.shared_seconds
+        failed |= set(part.failures)
+        for name, matrix in part.scores.items():
             folds[name].append(matrix)
-            seconds[name] += about["seconds"][name]
-    structures, rows = {}, []
-    for rna in read(fasta, SEQUENCES):
+            seconds[name] += part.seconds[name]
+    rnas, structures, rows = read(fasta, SEQUENCES), {}, []
+    if set(folds) != {rna.id for rna in rnas} or len({len(found) for found in folds.values()}) > 1:
+        raise UserError(f"the files in {parts[0].parent} are not all for the RNAs of {fasta}")
+    for rna in rnas:
         start = runner.cpu_seconds()
         structures[rna.id] = () if rna.id in failed else runner.structure(method, rna.sequence, folds[rna.id])
-        took = seconds[rna.id] + shared[rna.id] + runner.cpu_seconds() - start
+        took = seconds[rna.id] + shared.get(rna.id, 0) + runner.cpu_seconds() - start
         rows.append((rna.id, "" if method.scored_as_given else round(took, 6), int(rna.id in failed)))
     write_predictions(predictions, structures)
     write_tsv(costs, ("id", "cpu_seconds", "failed"), rows)

@@ -95,6 +95,9 @@ class Tabulator:
         scored = f"Scored on {self.scoring.convention()}. {INTERVALS} {marks} (paired test, Holm, 5%)."
         return self._table(kind, title, rows, scored, *notes)
 
+    def _has_published(self) -> bool:
+        return any(name in self.comparison.published for name in self.results.methods)
+
     def overall(self) -> Table:
         rows = self._ranked_rows()
         for row, method in zip(rows, self._ranking, strict=True):
@@ -103,7 +106,7 @@ class Tabulator:
             published = self.comparison.published.get(self.results.methods[method], {})
             row |= {f"published_{key}": published.get(key) for key in METRICS}
         timing = "CPU time is for prediction, over all folds, with any shared features counted in full."
-        return self._ranked_table("", "", rows, timing, *[PUBLISHED] * bool(self.comparison.published))
+        return self._ranked_table("", "", rows, timing, *[PUBLISHED] * self._has_published())
 
     def _type_rows(self) -> list[Row]:
         types = self.results.types
@@ -134,7 +137,7 @@ class Tabulator:
                 row if counts.tp + counts.fn else row | dict.fromkeys([*METRICS, "all_crossing_mcc"], "n/a")
             )
         notes = [f"Exact matches to {self.scoring.reference} reference pairs, counts pooled. {INTERVALS}"]
-        notes += [KNOT_RULE, *[f"{PUBLISHED} {KNOT_CAVEAT}"] * bool(self.comparison.published)]
+        notes += [KNOT_RULE, *[f"{PUBLISHED} {KNOT_CAVEAT}"] * self._has_published()]
         return self._table("_pseudoknots", ", pseudoknot pairs", rows, *notes)
 
     def by_similarity(self) -> Table:

@@ -41,10 +41,10 @@ class Score:
     rank: Literal["", "best", "tied"] = ""
 
     def headline(self) -> str:
-        return f"{self.value:.3f}{TIED if self.rank == 'tied' else ''}"
+        return f"{self.value:z.3f}{TIED if self.rank == 'tied' else ''}"
 
     def spread(self) -> str:
-        return "" if self.low is None else f"({self.low:.3f}, {self.high:.3f})"
+        return "" if self.low is None else f"({self.low:z.3f}, {self.high:z.3f})"
 
 
 Cell = str | int | float | Score | None

@@ -38,6 +38,11 @@ class Example(NamedTuple):
         return cls(one_hot(rna.sequence), torch.from_numpy(symbol_labels(rna)), torch.tensor(partner))
 
 
+def bucket_for(device: torch.device) -> int:
+    """Padding wastes a CPU's time, while a GPU gains from larger batches and fewer shapes."""
+    return GPU_BUCKET if device.type == "cuda" else 1
+
+
 def _groups(lengths: Sequence[int], bucket: int) -> Iterator[tuple[slice, int]]:
     """Runs of sorted lengths that round up to one size. With no rounding, each RNA goes alone."""
     start = 0
@@ -100,8 +105,7 @@ class Task:
         self.examples = [Example.of(rna) for rna in job.training()]
         self.validation = job.validation()
         self.cutoff = job.settings["cutoff"]
-        # Padding wastes a CPU's time, while a GPU gains from larger batches and fewer shapes.
-        self.bucket = GPU_BUCKET if device.type == "cuda" else 1
+        self.bucket = bucket_for(device)
 
     def __len__(self) -> int:
         return len(self.examples)

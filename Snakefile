@@ -12,6 +12,11 @@ include: "rules/evaluate.smk"
 include: "rules/report.smk"
 
 
+if settings.alignments:
+
+    include: "rules/alignments.smk"
+
+
 report: "rules/captions/workflow.rst"
 
 
@@ -19,6 +24,8 @@ rule all:
     default_target: True
     input:
         TARGETS,
+    message:
+        "The run is complete"
 
 
 onsuccess:

@@ -169,3 +169,18 @@ sources:
     file: pdb/PDB_dataset.zip
     url: https://raw.githubusercontent.com/PSI-Lab/alice-sandbox/3849ccd4db11a2f2328a9fc77d20bf87a1e262d9/rna_ss/data_processing/pdb_250/raw_data/PDB_dataset.zip
     sha256: 3d17e013dabd9c3859325c040ebdbcc7009c0f0d83e2ee796dbf1cb3726cf1d4
+  # For the alignments preset. A mirror holds these two as archives; a download takes the listed members.
+  rfam:
+    file: alignments/rfam14.2_seeds.tar.xz
+    url: https://raw.githubusercontent.com/bioinformatics-torvergata/RIG/f4ea738c09c9d5c472f320467a70fec1db675f0d/data/Rfam14.2/stockholm
+    members: alignments/members/rfam.txt
+    sha256: 1c97a267cc232191d3c21ea08495dae1a65622e2f2db47dc8ca514a3b8f3c555
+  crw:
+    file: alignments/ssu-align_crw_seeds.tar.xz
+    url: https://raw.githubusercontent.com/EddyRivasLab/ssu-align/8d53196891cbaf742945e01fcc6fa59c7b12f988/trunk/models
+    members: alignments/members/crw.txt
+    sha256: 2953ca90dcdc56b1ce940648d79cf4da0ecfd6dc551c2e303ecd63ad43a10190
+  greengenes:
+    file: alignments/85_otus.pynast.fasta.gz
+    url: https://raw.githubusercontent.com/biocore/qiime-default-reference/105a5cbde1ae93c1617458799e3a7711d54adf9f/qiime_default_reference/gg_13_8_otus/rep_set_aligned/85_otus.pynast.fasta.gz
+    sha256: 51371047e43f137c04c92f73707fc8f8a5d4784b2664e7daf02b3712189de815

@@ -1,11 +1,16 @@
 import shutil
 from pathlib import Path
 
+from snakemake.pathvars import Pathvars
 from snakemake.settings.types import DeploymentMethod
 
+from knotbench.files import fingerprint
 from knotbench.installation import WORKFLOW
 from knotbench.pipeline.plan import REVISIONS, SOURCES, WHOLE_TRAINING_SET, as_json, one_of
 from knotbench.pipeline.startup import prepare, print_summary
+
+# Snakemake reads <word> in any path as a variable, with no escape. Users' names must stay text.
+Pathvars.apply = lambda self, path: path
 
 plan = prepare(
     config,
@@ -43,7 +48,8 @@ def method_environment(wildcards):
 
 
 def method_files(wildcards):
-    return plan.method(wildcards.method).own_files()
+    """Users' files are tracked by content, as a parameter: as inputs, braces in their names would be wildcards."""
+    return fingerprint(plan.method(wildcards.method).own_files())
 
 
 def method_revision(wildcards):

@@ -18,7 +18,6 @@ rule dataset:
     input:
         source=lambda wildcards: plan.source_file(settings.datasets[wildcards.dataset].source),
         ids=lambda wildcards: plan.source_file(settings.datasets[wildcards.dataset].ids_from),
-        own=lambda wildcards: plan.dataset_files(wildcards.dataset),
     output:
         records=plan.records,
         fasta=plan.dataset_fasta,
@@ -30,6 +29,7 @@ rule dataset:
         lambda wildcards: CDHIT if settings.datasets[wildcards.dataset].deduplicate else None
     params:
         settings=lambda wildcards: as_json(settings.datasets[wildcards.dataset]),
+        files=lambda wildcards: fingerprint(plan.dataset_files(wildcards.dataset)),
         revision=REVISIONS["data"],
     shell:
         "knotbench step data.steps.dataset --name {wildcards.dataset:q} --settings {params.settings:q}"

@@ -84,6 +84,8 @@ if plan.experiments:
             scoring=lambda _: as_json(settings.scoring),
             folder=lambda _: plan.folder,
             revision=REVISIONS["tables"],
+        message:
+            "Writing the tables"  # In place of a list of hundreds of files.
         shell:
             "knotbench step tables.steps.tables --comparisons {params.comparisons:q} --scoring {params.scoring:q}"
             " --results {input.results:q} --summaries {input.summaries:q} --splits {input.splits:q}"

@@ -26,7 +26,6 @@ rule predict:
         model=model_of_part,
         probabilities=probabilities_for_method,
         extras=lambda wildcards: flattened(prediction_extras(wildcards)),
-        own=method_files,
     output:
         plan.part,
     log:
@@ -44,6 +43,7 @@ rule predict:
         method=lambda wildcards: plan.method_settings(wildcards.method),
         shard=lambda wildcards: "1-of-1" if model_of_part(wildcards) else wildcards.part,
         extras=lambda wildcards: as_json(prediction_extras(wildcards)),
+        files=method_files,
         revision=method_revision,
     shell:
         "knotbench step pipeline.steps.predict --name {wildcards.method:q} --method {params.method:q}"

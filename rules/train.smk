@@ -30,7 +30,6 @@ rule train:
         job=rules.prepare_fold.output.job,
         data=[rules.prepare_fold.output.training, rules.prepare_fold.output.validation],
         extras=lambda wildcards: flattened(training_extras(wildcards)),
-        own=method_files,
     output:
         directory(plan.model),
     log:
@@ -48,6 +47,7 @@ rule train:
         gpu_jobs=gpu_jobs,
     params:
         method=lambda wildcards: plan.method_settings(wildcards.method, training=True),
+        files=method_files,
     shell:
         "knotbench step pipeline.steps.train --method {params.method:q} --job {input.job:q}"
         " --model {output:q} --log {log:q}"

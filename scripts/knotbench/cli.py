@@ -13,6 +13,7 @@ COMMANDS = {
     "run": "run the benchmark pipeline",
     "predict": "predict the structures of a FASTA file",
     "score": "score predictions against references",
+    "consensus": "predict the consensus structure of an alignment",
     "methods": "list the methods, and whether each can run here",
     "fetch": "download the sources into a mirror folder, for offline nodes",
     "step": "run one step of the pipeline, as its rules do",

@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 import yaml
 from pydantic import Field, PositiveInt, ValidationError, model_validator
 
+from knotbench.alignments.settings import Alignments
 from knotbench.data.settings import Band, Dataset, Experiment, Source
 from knotbench.errors import UserError
 from knotbench.files import reading
@@ -58,6 +59,7 @@ class Config(Strict):
     datasets: dict[Name, Dataset]
     experiments: dict[Name, Experiment]
     methods: dict[Name, AnyMethod]
+    alignments: Alignments | None = None
 
     @model_validator(mode="after")
     def _names_resolve(self) -> Self:
@@ -76,6 +78,10 @@ class Config(Strict):
         for key, names in self.run:
             if repeated := {name for name in names if names.count(name) > 1}:
                 raise ValueError(f"run.{key}: {min(repeated)!r} is listed twice")
+        if self.alignments and self.run.experiments:
+            raise ValueError(
+                "`alignments` needs a run of its own: use `--preset alignments`, with no experiments"
+            )
         owners: dict[str, str] = {}
         for name in self.run.experiments:
             experiment = self.experiments[name]

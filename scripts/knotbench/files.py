@@ -102,6 +102,12 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(handle, "sha256").hexdigest()
 
 
+def fingerprint(paths: Iterable[Path]) -> str:
+    """Changes when any file in these files or folders is edited, renamed, added or removed."""
+    found = [(str(file), sha256(file)) for path in paths for file in files_under(path)]
+    return hashlib.sha256(json.dumps(found).encode()).hexdigest()
+
+
 def write_rows(handle: IO[str], rows: Iterable[Sequence[object]]) -> None:
     """Write tab-separated rows whose text stays text in a spreadsheet."""
     csv.writer(handle, delimiter="\t", lineterminator="\n").writerows(

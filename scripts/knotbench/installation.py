@@ -7,6 +7,8 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
 WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow/Snakefile").is_file() else _PACKAGE.parents[1]
+# The mirror is no rule parameter, since where a verified file came from must not rerun anything.
+MIRROR_VARIABLE = "KNOTBENCH_MIRROR"
 
 
 def presets() -> dict[str, Path]:

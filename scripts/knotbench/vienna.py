@@ -36,8 +36,12 @@ def minimum_energy_pairs(sequence: str, model: Any = None) -> Pairs:
 
 
 def pair_probabilities(sequence: str) -> Sparse:
-    """McCaskill probabilities under the default model, down to PROBABILITY_FLOOR."""
-    compound = fold_compound(sequence)
+    """McCaskill probabilities under the default model."""
+    return probabilities_of(fold_compound(sequence))
+
+
+def probabilities_of(compound: Any) -> Sparse:
+    """Down to PROBABILITY_FLOOR."""
     compound.exp_params_rescale(compound.mfe()[1])  # Keeps long sequences from overflowing.
     compound.pf()
     entries = [entry for entry in compound.plist_from_probs(PROBABILITY_FLOOR) if entry.i > 0]

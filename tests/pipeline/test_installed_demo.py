@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -15,6 +16,8 @@ from knotbench.files import read_rows
 from knotbench.formats.tabular import read_records
 from knotbench.installation import WORKFLOW
 from tests.commands.test_predict_and_score import AWKWARD, check_awkward
+
+ALWAYS = {"all", "total", "provenance", "report_page"}
 
 
 def call(*command, **options):
@@ -52,11 +55,10 @@ def demo(installed):
 
 
 def planned(installed, config):
-    """The jobs, as (rule, wildcards), that a change of config would run."""
+    """What a dry run prints after a change of config."""
     path = installed.results.parent / "change.yaml"
     path.write_text(json.dumps(config))
-    jobs = installed("run", "--preset", "demo", "--dry-run", "--configfile", path).stdout.split("\nrule ")[1:]
-    return [(job.split(":")[0], job.partition("wildcards: ")[2].split("\n")[0]) for job in jobs]
+    return installed("run", "--preset", "demo", "--dry-run", "--configfile", path).stdout
 
 
 def test_every_method_is_in_every_table(demo):
@@ -111,20 +113,19 @@ def test_snakemakes_own_report(demo, installed):
 
 def test_a_change_reruns_what_depends_on_it_and_nothing_else(demo, installed):
     def rules(config):
-        return {rule for rule, _ in planned(installed, config)} - {"all", "provenance", "report_page"}
+        return set(re.findall(r"(?m)^(\w+) +\d+$", planned(installed, config))) - ALWAYS
 
-    assert planned(installed, {"mirror": str(demo)}) == []
+    assert "Nothing to be done" in planned(installed, {"mirror": str(demo)})
     assert rules({"scoring": {"slippage": True}}) == {"score", "tables"}
     assert rules({"methods": {"rnafold": {"note": "x"}}}) == {"tables"}
     assert rules({"methods": {"cofold": {"tau": 100}}}) == {"predict", "combine", "score", "tables"}
     retrained = [
-        ({"methods": {"2drna-80": {"epochs": 2}}}, ["method=2drna-80, fold=0"]),
-        ({"methods": {"dmfold": {"folds": 3}}}, ["method=dmfold, fold=2"]),
-        ({"balancing": []}, ["method=2drna-db, fold=0", "method=2drna-db-80, fold=0"]),
+        ({"methods": {"2drna-80": {"epochs": 2}}}, {"2drna-80/fold0"}),
+        ({"methods": {"dmfold": {"folds": 3}}}, {"dmfold/fold2"}),
+        ({"balancing": []}, {"2drna-db/fold0", "2drna-db-80/fold0"}),
     ]
     for config, models in retrained:
-        found = sorted(wildcards for rule, wildcards in planned(installed, config) if rule == "train")
-        assert found == [f"experiment=paper, {model}" for model in models]
+        assert set(re.findall(r"output: \S+/models/paper/(\S+)", planned(installed, config))) == models
 
 
 @pytest.mark.parametrize("method", ["2drna", "dmfold"])

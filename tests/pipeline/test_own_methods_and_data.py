@@ -44,14 +44,19 @@ def only(*methods):
 
 def test_one_method_of_each_kind(run, tmp_path):
     examples = ("command.yaml", "function.yaml", "file.yaml", "trainable.yaml")
-    run(TABLE.format("ts0"), *examples, only("zipper", "zipper-function", "from-elsewhere", "same-length"))
+    selection = only("hairpin", "hairpin-function", "from-elsewhere", "same-length")
+    run(TABLE.format("ts0"), *examples, selection)
     rows = {row["method"]: row for row in read_rows(tmp_path / TABLE.format("ts0"))}
     assert {row["n"] for row in rows.values()} == {"36"}
     assert {name: row["failed"] for name, row in rows.items() if row["failed"] != "0"} == {
         "from-elsewhere": "35"
     }
-    assert rows["zipper"]["f1"] == rows["zipper-function"]["f1"]
-    assert 0 < float(rows["zipper"]["f1"]) < float(rows["same-length"]["f1"])
+    assert rows["hairpin"]["f1"] == rows["hairpin-function"]["f1"]
+    assert min(float(rows[name]["f1"]) for name in ("hairpin", "same-length")) > 0
+
+    (tmp_path / "hairpin.py").write_text((tmp_path / "hairpin.py").read_text().replace("stem=5", "stem=4"))
+    planned = run(TABLE.format("ts0"), *examples, selection, options=["--dry-run"]).stdout
+    assert set(re.findall(r"output: \S+/parts/ts0/([^/]+)", planned)) == {"hairpin", "hairpin-function"}
 
 
 def test_a_failing_method_fails_the_run_with_id_and_log(run, tmp_path):
@@ -81,10 +86,10 @@ def test_a_command_in_a_conda_environment(run, tmp_path, require, monkeypatch):
 def test_own_structures_as_test_and_training_data(run, tmp_path):
     rnas = list(generate(Synthetic(families=2, members=10)))
     api.write(f"{tmp_path}/structures/", rnas[:12], "ct")
-    api.write(tmp_path / "training.dbn", rnas[10:])
+    api.write(tmp_path / "{x} <y> 'z'.dbn", rnas[10:])
     (tmp_path / "types.csv").write_text("ID;Type\n" + "".join(f"{rna.id};{rna.type}\n" for rna in rnas))
     trained = {
-        "datasets": {"known": {"path": "training.dbn"}},
+        "datasets": {"known": {"path": "{x} <y> 'z'.dbn"}},
         "experiments": {"mine": {"train": "known", "folds": 4}},
     }
     run(

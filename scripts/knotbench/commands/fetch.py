@@ -4,8 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from knotbench.config import load_config, read_yaml
-from knotbench.data.sources import fetch
-from knotbench.files import sha256
+from knotbench.data.sources import checksum, fetch
 from knotbench.installation import presets, shipped_or_own
 from knotbench.pipeline.plan import Plan
 
@@ -27,6 +26,6 @@ def main(parser: ArgumentParser, arguments: list[str]) -> None:
     for name in Plan(config).sources if given.preset else config.sources:
         source = config.sources[name]
         target = given.folder / source.file
-        if not target.is_file() or sha256(target) != source.sha256:
+        if not target.is_file() or checksum(source, target) != source.sha256:
             fetch(source, target, None if mirror and mirror.resolve() == given.folder.resolve() else mirror)
         print(target, flush=True)

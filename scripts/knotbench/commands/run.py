@@ -1,25 +1,14 @@
 """`knotbench run` hands over to Snakemake."""
 
-import json
 import os
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
-from knotbench.installation import WORKFLOW, presets
+from knotbench.errors import UserError
+from knotbench.installation import MIRROR_VARIABLE, WORKFLOW, presets
 
 CORE_OPTIONS = ("-c", "--cores", "-j", "--jobs")
-DETAIL_OPTIONS = {
-    "-n",
-    "-np",
-    "--dry-run",
-    "--dryrun",
-    "-p",
-    "--printshellcmds",
-    "--verbose",
-    "-q",
-    "--quiet",
-}
 
 
 def main(parser: ArgumentParser, arguments: list[str]) -> None:
@@ -34,8 +23,6 @@ def main(parser: ArgumentParser, arguments: list[str]) -> None:
     given, rest = parser.parse_known_args(arguments)
 
     command = [sys.executable, "-m", "snakemake", *rest, "--snakefile", str(WORKFLOW / "Snakefile")]
-    if DETAIL_OPTIONS.isdisjoint(rest):
-        command += ["--quiet", "rules", "host"]  # Progress and errors still show.
     if not given.profile and not any(word.startswith(CORE_OPTIONS) for word in rest):
         command += ["--cores", "all"]
     if given.directory:
@@ -44,6 +31,8 @@ def main(parser: ArgumentParser, arguments: list[str]) -> None:
         shipped = WORKFLOW / "profiles" / given.profile
         command += ["--profile", str(shipped) if shipped.is_dir() else given.profile]
     settings = given.config + [f"preset={given.preset}"] * bool(given.preset)
-    if given.mirror:  # Snakemake reads the value as YAML, so it is quoted.
-        settings.append(f"mirror={json.dumps(str(given.mirror.absolute()), ensure_ascii=False)}")
+    if given.mirror:
+        if not given.mirror.is_dir():
+            raise UserError(f"--mirror: there is no folder {given.mirror}")
+        os.environ[MIRROR_VARIABLE] = str(given.mirror.absolute())
     os.execv(sys.executable, command + (["--config", *settings] if settings else []))

@@ -13,10 +13,15 @@ def _require_one(section: Strict, *keys: str) -> None:
 
 
 class Source(Strict):
-    """A file to download. `file` is its place in a mirror, where it may also lie gzipped."""
+    """A file to download. `file` is its place in a mirror, where it may also lie gzipped.
+
+    `members` is a list in the package. With it, `file` is a tar archive of those files of the folder at
+    `url`, and `sha256` is that of their content.
+    """
 
     file: str = Field(pattern=r"^\w[\w.-]*(/\w[\w.-]*)*$")
     url: str
+    members: str | None = None
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
 
 

@@ -4,6 +4,7 @@ import gzip
 import shutil
 from pathlib import Path
 
+from knotbench.data import repack
 from knotbench.data.settings import Source
 from knotbench.errors import UserError, located
 from knotbench.files import atomic, sha256, text_errors
@@ -14,6 +15,10 @@ TIMEOUT_SECONDS = 60
 def in_mirror(source: Source, mirror: Path | None) -> Path | None:
     candidates = [mirror / source.file, mirror / f"{source.file}.gz"] if mirror else []
     return next((path for path in candidates if path.is_file()), None)
+
+
+def checksum(source: Source, path: Path) -> str:
+    return repack.checksum(path, source.members) if source.members else sha256(path)
 
 
 def _download(url: str, target: Path) -> None:
@@ -36,8 +41,10 @@ def fetch(source: Source, target: Path, mirror: Path | None) -> None:
             opener = open if stored.name == Path(source.file).name else gzip.open
             with opener(stored, "rb") as original, scratch.open("wb") as copy:
                 shutil.copyfileobj(original, copy)
+        elif source.members:
+            repack.download(source.url, source.members, scratch, _download)
         else:
             _download(source.url, scratch)
-        if (found := sha256(scratch)) != source.sha256:
+        if (found := checksum(source, scratch)) != source.sha256:
             remedy = "Delete it and fetch it again." if stored else "Try again, or use `--mirror`."
             raise UserError(f"corrupt: its SHA-256 is {found}, not {source.sha256}. {remedy}")

@@ -9,10 +9,8 @@ from knotbench.errors import located
 from knotbench.files import read_rows, sha256, write_json, write_text, write_tsv
 from knotbench.formats.dotbracket import format_fasta
 from knotbench.formats.tabular import read_records, write_records
+from knotbench.installation import MIRROR_VARIABLE
 from knotbench.structure import Rna
-
-# Not a rule parameter: where a verified file came from must not rerun anything.
-MIRROR_VARIABLE = "KNOTBENCH_MIRROR"
 
 
 def mirror() -> Path | None:

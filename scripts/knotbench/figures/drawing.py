@@ -18,7 +18,7 @@ from knotbench.figures.style import BLUE, COLOUR_MAP, GREY, INK, RED, new_figure
 from knotbench.formats.dotbracket import to_brackets
 from knotbench.knots import pseudoknot_pairs
 from knotbench.sparse import Sparse
-from knotbench.structure import Pair, Pairs, Rna
+from knotbench.structure import MIN_SPAN, Pair, Pairs, Rna
 
 MAX_LETTERED = 600
 KNOT_DASHES = (0, (3, 2))
@@ -27,12 +27,14 @@ KNOT_DASHES = (0, (3, 2))
 def layout(nested: Pairs, length: int) -> NDArray[np.float64]:
     """Coordinates (length, 2), with neighbouring bases about one unit apart."""
     # ViennaRNA's layout needs one partner per base, a loop under every pair, and at least one pair.
-    usable = greedy(Sparse.certain(tuple((i, j) for i, j in nested if j - i > 1)), 1)
+    usable = greedy(Sparse.certain(tuple((i, j) for i, j in nested if j - i >= MIN_SPAN)), 1)
     if not usable:
         angles = np.arange(length) * 2 * np.pi / (length + 2)
         return np.c_[np.sin(angles), np.cos(angles)] * (length + 2) / (2 * np.pi)
-    places = RNA.naview_xy_coordinates(to_brackets(usable, length))
-    points = np.array([(places[k].X, places[k].Y) for k in range(length)])
+    # RNApuzzler avoids overlaps, but on long RNAs it is slow and sprawls.
+    RNA.cvar.rna_plot_type = RNA.PLOT_TYPE_PUZZLER if length <= MAX_LETTERED else RNA.PLOT_TYPE_NAVIEW
+    places = RNA.get_xy_coordinates(to_brackets(usable, length))
+    points = np.array([(places.get(k).X, places.get(k).Y) for k in range(length)])
     return points / np.median(np.linalg.norm(np.diff(points, axis=0), axis=1))
 
 

@@ -15,7 +15,6 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field, PositiveFloat
 
 from knotbench.errors import UserError
-from knotbench.files import files_under
 from knotbench.formats.dotbracket import parse_brackets
 from knotbench.formats.reader import Needs, read
 from knotbench.matching import predicted_pairs
@@ -114,18 +113,15 @@ class PredictionFile(Method):
     where: dict[str, str] = Field(default_factory=dict)
     max_length: int = Field(MAX_LENGTH, ge=1, le=MAX_LENGTH)
 
-    def _paths(self) -> list[Path]:
+    def own_files(self) -> list[Path]:
         return self.file if isinstance(self.file, list) else [self.file]
 
-    def own_files(self) -> list[Path]:
-        return [file for path in self._paths() for file in files_under(path)]
-
     def missing(self) -> str | None:
-        return next((f"there is no file {path}" for path in self._paths() if not path.exists()), None)
+        return next((f"there is no file {path}" for path in self.own_files() if not path.exists()), None)
 
     def predictor(self, context: Context) -> Predictor:
         stored: dict[str, Rna] = {}
-        for path in self._paths():
+        for path in self.own_files():
             for rna in read(path, Needs(sequence=False, where=self.where)):
                 if stored.setdefault(rna.id, rna) != rna:
                     raise UserError(f"{path}: {rna.id!r} has another structure in an earlier file")

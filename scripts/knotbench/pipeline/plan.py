@@ -12,7 +12,6 @@ from pydantic_core import to_jsonable_python
 from knotbench.config import UNRECORDED, Config
 from knotbench.data.settings import Experiment, TestSet
 from knotbench.errors import UserError
-from knotbench.files import files_under
 from knotbench.installation import shipped_or_own
 from knotbench.methods.base import Method, Trainable
 from knotbench.pipeline.comparison import Comparison
@@ -21,7 +20,7 @@ from knotbench.tables.table import SUFFIXES
 SOURCES = "resources"
 WHOLE_TRAINING_SET = "all"
 # Raise a stage's revision when a change to its code changes its results; Snakemake cannot see that.
-REVISIONS = {"data": 1, "features": 1, "scores": 1, "tables": 1, "report": 1}
+REVISIONS = {"data": 1, "features": 1, "scores": 1, "tables": 1, "report": 1, "alignments": 1}
 # Settings that a stage's result does not depend on, so that changing them does not rerun it.
 _LABELS = {"note", "stand_in_for", "install", "folds"}
 _NOT_FOR_TRAINING = _LABELS | {"tolerate_failures", "timeout", "per_call"}
@@ -91,17 +90,19 @@ class Plan:
     def sources(self) -> list[str]:
         """Those that this run uses."""
         used = (self.config.datasets[name] for name in self.datasets)
-        return list(dict.fromkeys(name for one in used for name in (one.source, one.ids_from) if name))
+        names = [name for one in used for name in (one.source, one.ids_from) if name]
+        return list(
+            dict.fromkeys([*names, *(self.config.alignments.sources() if self.config.alignments else ())])
+        )
 
     def source_file(self, name: str | None) -> list[str]:
         """A list of one path, or of none."""
         return [f"{SOURCES}/{self.config.sources[name].file}"] if name else []
 
-    def dataset_files(self, name: str) -> list[str]:
+    def dataset_files(self, name: str) -> list[Path]:
         """The user's own files behind a data set."""
         dataset = self.config.datasets[name]
-        paths = [path for path in (dataset.path, dataset.types) if isinstance(path, Path)]
-        return [str(file) for path in paths for file in files_under(path)]
+        return [path for path in (dataset.path, dataset.types) if isinstance(path, Path)]
 
     def removed_from_training(self, experiment: str) -> list[str]:
         tests = self.experiments[experiment].tests

@@ -9,9 +9,8 @@ from typing import Any
 
 from knotbench.config import load_config
 from knotbench.data import cdhit
-from knotbench.data.steps import MIRROR_VARIABLE
 from knotbench.errors import UserError, exit_on_user_error
-from knotbench.installation import put_own_programs_on_path, shipped_or_own
+from knotbench.installation import MIRROR_VARIABLE, put_own_programs_on_path, shipped_or_own
 from knotbench.pipeline.plan import WHOLE_TRAINING_SET, Plan
 from knotbench.tables.table import load_tables
 
@@ -25,9 +24,7 @@ def _problems(plan: Plan, with_conda: bool) -> Iterator[str]:
     if needs_cdhit and not with_conda and not all(map(shutil.which, cdhit.PROGRAMS)):
         yield f"CD-HIT is not on PATH: {cdhit.HOW_TO_INSTALL}"
     for name in plan.datasets:
-        yield from (
-            f"datasets.{name}: there is no {p}" for p in plan.dataset_files(name) if not Path(p).exists()
-        )
+        yield from (f"datasets.{name}: there is no {p}" for p in plan.dataset_files(name) if not p.exists())
     for name in methods:
         environment = plan.method_environment(name) if with_conda else None
         if environment and not Path(environment).exists():
@@ -42,10 +39,10 @@ def prepare(user: Mapping[str, Any], with_conda: bool, check: bool) -> Plan:
     with exit_on_user_error():
         plan = Plan(load_config(user))
         plan.table_files()
-        mirror = plan.config.mirror and shipped_or_own(plan.config.mirror)
-        os.environ[MIRROR_VARIABLE] = str(mirror or "")
+        configured = plan.config.mirror and shipped_or_own(plan.config.mirror)
+        mirror = os.environ.setdefault(MIRROR_VARIABLE, str(configured or ""))  # --mirror comes first.
         problems = list(_problems(plan, with_conda)) if check else []
-        if check and mirror and "mirror" in user and not mirror.is_dir():
+        if check and mirror and "mirror" in user and not Path(mirror).is_dir():
             problems.append(f"mirror: there is no folder {mirror}")
         if problems:
             raise UserError("\n  ".join(["cannot start:", *problems]))

@@ -1,0 +1,1 @@
+"""Reklaw, Hanna and Haussler, "Prediction of ribosomal RNA base-pairing by neural networks"."""

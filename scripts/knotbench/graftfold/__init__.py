@@ -1,0 +1,1 @@
+"""Graftfold: pairs grafted from aligned relatives, rescored with thermodynamics by a graph network."""

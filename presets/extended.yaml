@@ -16,7 +16,7 @@ run:
     - family-telomerase
     - family-16s
     - family-23s
-  methods: [rnafold]
+  methods: [graftfold, template, graftfold-80, template-80, rnafold]
 
 scoring: { rank_by: f1 }
 
@@ -24,9 +24,10 @@ experiments:
   tr0:
     train: tr0
     validation: vl0
+    skip_methods: &below-80 [graftfold-80, template-80] # These belong to the paper's split.
     tests:
       ts0: { dataset: ts0, note: "TS0 shares its families with TR0, so it rewards homology." }
-      bprna_new: { dataset: bprna-new }
+      bprna_new: { dataset: bprna-new, note: "None of these families is in TR0." }
       pdb_ts1: { dataset: pdb-ts1 }
       pdb_ts2: { dataset: pdb-ts2 }
 
@@ -45,36 +46,45 @@ experiments:
   family-5s:
     train: archiveii-families
     validation_type: grp1
+    skip_methods: *below-80
     tests: { family-5s: { type: 5sRNA, pool: families } }
   family-trna:
     train: archiveii-families
     validation_type: grp1
+    skip_methods: *below-80
     tests: { family-trna: { type: tRNA, pool: families } }
   family-tmrna:
     train: archiveii-families
     validation_type: grp1
+    skip_methods: *below-80
     tests: { family-tmrna: { type: tmRNA, pool: families } }
   family-rnasep:
     train: archiveii-families
     validation_type: grp1
+    skip_methods: *below-80
     tests: { family-rnasep: { type: RNaseP, pool: families } }
   family-srp:
     train: archiveii-families
     validation_type: grp1
+    skip_methods: *below-80
     tests: { family-srp: { type: srp, pool: families } }
   family-grp1:
     train: archiveii-families
     validation_type: telomerase
+    skip_methods: *below-80
     tests: { family-grp1: { type: grp1, pool: families } }
   family-telomerase:
     train: archiveii-families
     validation_type: grp1
+    skip_methods: *below-80
     tests: { family-telomerase: { type: telomerase, pool: families } }
   family-16s:
     train: archiveii-families
     validation_type: grp1
+    skip_methods: *below-80
     tests: { family-16s: { type: 16s, pool: families } }
   family-23s:
     train: archiveii-families
     validation_type: grp1
+    skip_methods: *below-80
     tests: { family-23s: { type: 23s, pool: families } }

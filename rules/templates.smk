@@ -73,7 +73,9 @@ if "tr0" in plan.experiments:
         conda:
             own_environment
         params:
-            source=lambda _: as_json(settings.sources.get(settings.datasets[plan.experiments["tr0"].train].source)),
+            source=lambda _: as_json(
+                settings.sources.get(settings.datasets[plan.experiments["tr0"].train].source)
+            ),
             folder=subpath(output.weights, parent=True),
         shell:
             "knotbench step graftfold.steps.release --model {input:q} --source {params.source:q}"

@@ -27,7 +27,7 @@ def queries(shared):
     [
         ("cofold", "cofold", 240, 1),
         ("ipknot-vienna", "ipknot_viennabpp", 240, 1),
-        ("ipknot-vienna", "ipknot", 0, 0),
+        ("ipknot-vienna", "ipknot", 4, 0.65),
         ("probknot-vienna", "probknot", 26, 0.85),
         ("mfold-vienna", "mfold", 100, 0.885),
     ],

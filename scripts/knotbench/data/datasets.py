@@ -4,17 +4,20 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from knotbench.data import cdhit, synthetic
 from knotbench.data.settings import Dataset
 from knotbench.errors import UserError
-from knotbench.formats.reader import read
+from knotbench.formats.reader import stream
 from knotbench.formats.rna_types import with_types
 from knotbench.structure import Rna, as_pairs, clean_sequence, has_unknown_bases
 
 BPRNA_TYPES = Path(__file__).with_name("bprna_types.tsv.gz")
 UNTYPED = "unknown"
+MAX_RNAS = 200_000
+"""The audit compares every test RNA with every training RNA."""
 
 
 @dataclass
@@ -48,7 +51,13 @@ def load(dataset: Dataset, path: Path | None) -> list[Rna]:
         rnas = list(synthetic.generate(dataset.synthetic))
     else:
         assert path is not None
-        rnas = list(_read_pdb(path, dataset.pdb_part)) if dataset.pdb_part else read(path)
+        rnas = (
+            list(_read_pdb(path, dataset.pdb_part))
+            if dataset.pdb_part
+            else list(islice(stream(path), MAX_RNAS + 1))
+        )
+    if len(rnas) > MAX_RNAS:
+        raise UserError(f"over the limit of {MAX_RNAS:,} RNAs")
     if dataset.types == "archiveii":
         prefixes = [rna.id.partition("_")[0] for rna in rnas]
         rnas = [replace(rna, type="5sRNA" if p == "5s" else p) for rna, p in zip(rnas, prefixes, strict=True)]

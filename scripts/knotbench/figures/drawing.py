@@ -31,7 +31,7 @@ def layout(nested: Pairs, length: int) -> NDArray[np.float64]:
     if not usable:
         angles = np.arange(length) * 2 * np.pi / (length + 2)
         return np.c_[np.sin(angles), np.cos(angles)] * (length + 2) / (2 * np.pi)
-    # RNApuzzler avoids overlaps, but on long RNAs it is slow and sprawls.
+    # RNApuzzler avoids overlaps, which matters where there are letters to read. NAVIEW is more compact.
     RNA.cvar.rna_plot_type = RNA.PLOT_TYPE_PUZZLER if length <= MAX_LETTERED else RNA.PLOT_TYPE_NAVIEW
     places = RNA.get_xy_coordinates(to_brackets(usable, length))
     points = np.array([(places.get(k).X, places.get(k).Y) for k in range(length)])

@@ -90,6 +90,10 @@ class Method(Strict):
     def conda_environment(self) -> Path | None:
         return None
 
+    def programs(self) -> dict[str, str]:
+        """What identifies the outside programs that it runs: they have no common way to tell a version."""
+        return {}
+
     def own_files(self) -> list[Path]:
         """Scripts or data of the user's, so that editing one reruns the method."""
         return []

@@ -1,6 +1,7 @@
 """Methods that are outside programs."""
 
 import logging
+import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,9 +12,11 @@ from typing import Literal, Self
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from knotbench.errors import UserError
+from knotbench.files import sha256
 from knotbench.formats import reader
 from knotbench.formats.dotbracket import format_fasta, format_record
 from knotbench.formats.tabular import read_records
+from knotbench.installation import shipped_or_own
 from knotbench.methods import program
 from knotbench.methods.base import Context, Failure, Method, Prediction, Predictor, Query, Trainable
 from knotbench.methods.program import Words
@@ -59,6 +62,13 @@ class Program(Method):
 
     def conda_environment(self) -> Path | None:
         return self.conda
+
+    def programs(self) -> dict[str, str]:
+        paths = filter(None, (shutil.which(words[0]) for words in self.commands()))
+        found = {path: f"sha256 {sha256(Path(path))}" for path in paths}
+        if self.conda and (environment := shipped_or_own(self.conda)).is_file():
+            found[f"{self.conda}, if run with --sdm conda"] = environment.read_text()
+        return found
 
     def own_files(self) -> list[Path]:
         return [path for words in self.commands() for word in words if (path := program.file_named(word))]

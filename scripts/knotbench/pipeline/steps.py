@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from knotbench import __version__
+from knotbench.config import recorded_config
 from knotbench.data import splits
 from knotbench.data.settings import Band
 from knotbench.data.steps import read_roles
@@ -130,6 +131,7 @@ def combine(method: AnyMethod, fasta: Path, parts: list[Path], predictions: Path
 
 
 def provenance(config: dict[str, Any], summaries: list[Path], output: Path) -> None:
+    methods = recorded_config(config).methods
     datasets = {path.parent.name: read_json(path) for path in summaries}
     versions = {"knotbench": __version__, "python": platform.python_version()}
     versions |= {name: metadata.version(name) for name in LIBRARIES}
@@ -141,6 +143,7 @@ def provenance(config: dict[str, Any], summaries: list[Path], output: Path) -> N
             "format": 1,
             "platform": platform.platform(),
             "versions": versions,
+            "programs": {name: found for name in methods if (found := methods[name].programs())},
             "dataset_sha256": {name: summary["sha256"] for name, summary in datasets.items()},
             "config": config,
         },

@@ -28,7 +28,7 @@ from knotbench.pipeline.plan import Plan
         ({"experiments": {"x": {"tests": {"ts0": {"dataset": "ts0"}}}}}, "both call a test set 'ts0'"),
         ({"experiments": {"x": {"tests": {"t": {"draw": 0.1}}}}}, "`train`, which is not set"),
         ({"experiments": {"paper": {"tests": {"archiveii": {"overlap": "keep"}}}}}, "must be removed"),
-        ({"run": None}, "run"),
+        ({"run": "rnafold"}, "run"),
         ({"methods": ["rnafold"]}, "run.methods"),
     ],
 )
@@ -44,6 +44,11 @@ def test_variants_inherit_and_a_mention_joins_the_run():
     assert load_config({"run": {"methods": ["rnafold"]}, "methods": {"ipknot": {}}}).run.methods == [
         "rnafold"
     ]
+
+
+def test_an_empty_section_changes_nothing():
+    assert load_config({"methods": None, "scoring": None}) == load_config({})
+    assert load_config({"methods": {"rnafold": None}}) == load_config({})
 
 
 def test_only_the_papers_sizes_go_unlabelled():

@@ -188,6 +188,10 @@ def _validated(settings: Settings) -> Config:
 def load_config(user: Mapping[str, Any]) -> Config:
     """Experiments and methods that `user` mentions join the run, unless it sets that list itself."""
     settings = read_yaml(WORKFLOW / "config.yaml")
+    # A section whose entries are all commented out reads as null.
+    user = {key: value for key, value in user.items() if value is not None or key == "mirror"}
+    if isinstance(user.get("methods"), Mapping):
+        user["methods"] = {name: {} if entry is None else entry for name, entry in user["methods"].items()}
     preset = str(user.get("preset", settings["preset"]))
     if preset not in presets():
         raise UserError(f"there is no preset {preset!r}; {_suggestion(preset, presets())}")

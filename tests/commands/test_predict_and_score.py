@@ -18,10 +18,11 @@ AWKWARD = {
     "5": "GAAAC",
 }
 AWKWARD |= {"17": "GGGGCGCAAAAGCGCCC", "../é: $(x)": "A" * 40, "unknown": "N" * 9}
+# The methods that need a library or training get this input in tests/pipeline/test_installed_demo.py.
 READY = [
     name
     for name, method in load_config({}).methods.items()
-    if method.kind != "command" and (not isinstance(method, Trainable) or method.released)
+    if method.kind not in ("command", "template") and (not isinstance(method, Trainable) or method.released)
 ]
 
 

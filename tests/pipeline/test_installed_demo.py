@@ -128,7 +128,7 @@ def test_a_change_reruns_what_depends_on_it_and_nothing_else(demo, installed):
         assert set(re.findall(r"output: \S+/models/paper/(\S+)", planned(installed, config))) == models
 
 
-@pytest.mark.parametrize("method", ["2drna", "dmfold"])
+@pytest.mark.parametrize("method", ["2drna", "dmfold", "template", "graftfold"])
 def test_a_finished_runs_models_predict_as_they_did_and_take_awkward_input(demo, method):
     stored = api.read(demo / f"predictions/ts0/{method}.tsv")[::-3]
     sequences = api.read(demo / "sets/ts0/sequences.fasta")[::-3]

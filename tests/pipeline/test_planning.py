@@ -22,6 +22,7 @@ def test_every_preset_plans(knotbench, tmp_path, preset):
         ("scoring: {slipage: true}", "did you mean 'slippage'"),
         ("methods: {mine: {command: no-such-program}}", "`no-such-program` is not on PATH"),
         ("datasets: {ts0: {source: null, path: nowhere}}", "datasets.ts0: there is no nowhere"),
+        ("methods:\n\tx: 1", "line 2"),
         ("mirror: nowhere", "there is no folder"),
     ],
 )

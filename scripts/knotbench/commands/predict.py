@@ -41,6 +41,8 @@ def _parse(parser: ArgumentParser, arguments: list[str]) -> Namespace:
     files = [Path(path).resolve() for path in (given.input, given.output, given.probabilities) if path]
     if any(files.count(path) > 1 for path in files if path != STDIN.resolve()):
         parser.error("the input and each output must be different files")
+    if given.input.resolve().parent == files[1] and given.input.suffix == f".{given.format or 'dbn'}":
+        parser.error("an output file could replace the input; write to another folder")
     return given
 
 

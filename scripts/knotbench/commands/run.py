@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
+from knotbench.config import read_yaml
 from knotbench.errors import UserError
 from knotbench.installation import MIRROR_VARIABLE, WORKFLOW, presets
 
@@ -12,19 +13,26 @@ CORE_OPTIONS = ("-c", "--cores", "-j", "--jobs")
 
 
 def main(parser: ArgumentParser, arguments: list[str]) -> None:
-    parser.epilog = (
-        "Any other argument goes to Snakemake, such as --configfile FILE, --dry-run or --sdm conda."
-    )
+    parser.epilog = "Any other argument goes to Snakemake, such as --dry-run, --cores N or --sdm conda."
     parser.add_argument("--preset", choices=presets(), help="default: quick")
     parser.add_argument("--directory", "-d", metavar="DIR", help="work and write results here")
     parser.add_argument("--mirror", metavar="DIR", type=Path, help="take the sources from here where present")
     parser.add_argument("--profile", help="`slurm`, or any Snakemake profile")
     parser.add_argument("--config", "-C", nargs="+", action="extend", default=[], metavar="KEY=VALUE")
+    parser.add_argument(
+        "--configfile", "--configfiles", nargs="+", action="extend", default=[], metavar="YAML"
+    )
     given, rest = parser.parse_known_args(arguments)
+    for (
+        path
+    ) in given.configfile:  # Snakemake answers a missing file with a traceback, and bad YAML with no line.
+        read_yaml(Path(path))
 
     command = [sys.executable, "-m", "snakemake", *rest, "--snakefile", str(WORKFLOW / "Snakefile")]
     if not given.profile and not any(word.startswith(CORE_OPTIONS) for word in rest):
         command += ["--cores", "all"]
+    if given.configfile:
+        command += ["--configfile", *given.configfile]
     if given.directory:
         command += ["--directory", given.directory]
     if given.profile:

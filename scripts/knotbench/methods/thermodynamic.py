@@ -14,7 +14,7 @@ class MinimumEnergy(Method):
 
     kind: Literal["mfe"]
     parameters: Literal["turner2004", "turner1999"] = "turner2004"
-    dangles: Literal[0, 1, 2, 3] = 2
+    dangles: int = Field(2, ge=0, le=3)
     lonely_pairs: bool = True
 
     def predictor(self, context: Context) -> Predictor:

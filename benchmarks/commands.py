@@ -57,8 +57,8 @@ def main() -> None:
             write_many(folder / f"{count}.dbn", count)
         for label, command in commands.items():
             median = sorted(measure(*command, cwd=folder) for _ in range(3))[1]
-            rows.append((label, median.wall_seconds, round(median.peak_mb)))
-    print(tabulate(rows, ("", "seconds", "peak MB"), "github", floatfmt=".2f"))
+            rows.append((label, median.wall_seconds))
+    print(tabulate(rows, ("", "seconds"), "github", floatfmt=".2f"))
 
 
 if __name__ == "__main__":

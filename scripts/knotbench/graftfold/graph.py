@@ -12,9 +12,13 @@ from knotbench.structure import CAN_PAIR, MIN_SPAN, UNKNOWN, encode
 Array = NDArray[Any]
 
 PROBABILITY_FLOOR, VOTE_FLOOR, STRONG = 0.001, 0.01, 0.05
+"""A pair over either floor is a candidate, and so are the stacked neighbours of a STRONG one."""
+EVEN_MERIT = 16
+"""The best template's merit at which the vote is half trusted."""
 SHARP, BROAD = 0.3, 1.5
 """Vote temperatures: nearly the best template alone, and most of them."""
 LONGEST_RUN, LONGEST_LOOP, WINDOW = 6, 15, 4
+TYPICAL_TRAITS, TRAIT_SCALES = (4, 0.7, 0.4, 0.6, 0.9, 0.9, 0.5), (0.5, 4, 4, 5, 5, 5, 4)
 LETTERS = UNKNOWN + 1
 TOKENS = LETTERS**2 + 2 * LETTERS**4 + LONGEST_LOOP + MIN_SPAN + 1
 BASE_FEATURES, PAIR_FEATURES, BALLOT_FEATURES, TEMPLATE_FEATURES = 20, 14, 3, 2 * len(TRAITS) + 3
@@ -86,7 +90,7 @@ def _tokens(padded: Array, i: Array, j: Array) -> Array:
 
 def _template_features(grafts: Grafts) -> Array:
     merit = grafts.merit()[:, None]
-    traits = (grafts.traits - [4, 0.7, 0.4, 0.6, 0.9, 0.9, 0.5]) * [0.5, 4, 4, 5, 5, 5, 4]
+    traits = (grafts.traits - TYPICAL_TRAITS) * TRAIT_SCALES
     behind = merit - merit[:1]
     return np.hstack([behind / 2, np.exp(behind), merit / 4 - 4, traits, traits - traits[:1]])
 
@@ -99,61 +103,94 @@ def _local_identity(identical: Array) -> Array:
     return (totals[:, last] - totals[:, first] + identical[:, first]) / (last - first + 1).astype(np.float32)
 
 
+class _Evidence:
+    """The candidates of one RNA, with what thermodynamics and the templates say of each."""
+
+    def __init__(self, sequence: str, probabilities: Sparse, grafts: Grafts) -> None:
+        self.codes, self.length, self.grafts = encode(sequence), len(sequence), grafts
+        self.padded, grid = np.append(self.codes, [UNKNOWN] * (LONGEST_RUN + 1)), _Grid(self.length)
+        supports = [(probabilities, PROBABILITY_FLOOR), (grafts.vote(self.codes), VOTE_FLOOR)]
+        keys = _candidates(grid, self.padded, supports)
+        (self.i, self.j), count = grid.cells(keys), len(keys)
+
+        found = _locate(keys, grid.keys(*probabilities.cells.T))
+        self.thermodynamic = np.bincount(found, probabilities.values, count + 1)[:count]
+        template, *ends = grafts.ballots(self.codes)
+        found = _locate(keys, grid.keys(*ends))
+        self.template, self.candidate = template[found < count], found[found < count]
+        self.weights, self.broad_weights = grafts.weights(), grafts.weights(BROAD)
+        self.vote, self.sharp_vote, self.broad_vote = (
+            np.bincount(self.candidate, weights[self.template], count)
+            for weights in (self.weights, grafts.weights(SHARP), self.broad_weights)
+        )
+        self.merit = float(grafts.merit().max(initial=0))
+        self.trust = 1 / (1 + np.exp((EVEN_MERIT - self.merit) / 2))
+        self.identical = grafts.letters == self.codes
+        self.local_identity = _local_identity(self.identical)
+
+    def _run(self, direction: int) -> Array:
+        """How far each candidate's helix could go on, inwards (1) or outwards (-1)."""
+        steps = direction * np.arange(1, LONGEST_RUN + 1)[:, None]
+        return np.logical_and.accumulate(_pairable(self.padded, self.i + steps, self.j - steps)).mean(axis=0)
+
+    def pair_features(self) -> list[Array]:
+        i, j, letters = self.i, self.j, np.minimum(self.grafts.letters, UNKNOWN)
+        pairs_in_relatives = self.broad_weights @ CAN_PAIR.ravel()[letters[:, i] * LETTERS + letters[:, j]]
+        outside = i + self.length - 1 - j
+        general = [
+            self.thermodynamic,
+            self.vote * self.trust,
+            self.vote,
+            self.sharp_vote,
+            self.broad_vote,
+            np.sqrt(self.thermodynamic),
+            np.sqrt(self.broad_vote),
+            np.log(self.thermodynamic + 1e-4) / 4 + 1,
+            self._run(1),
+            self._run(-1),
+            pairs_in_relatives * self.trust,
+            np.log(j - i) / 2 - 1.5,
+        ]
+        return [*general, (j - i) / self.length, np.exp(-outside / 8)]
+
+    def base_features(self) -> list[Array]:
+        partners, gap, length = self.grafts.partners, self.grafts.letters == GAP, self.length
+        general = [
+            self.weights @ self.identical,
+            self.weights @ gap,
+            self.weights @ ((partners == NO_PARTNER) & ~gap),
+            self.weights @ (partners == PARTNER_LOST),
+            self.broad_weights @ self.identical,
+            self.weights @ self.local_identity,
+            self.weights @ (partners >= 0),
+            np.bincount(self.i, self.thermodynamic, length),
+            np.bincount(self.i, self.vote, length),
+            np.bincount(self.j, self.thermodynamic, length),
+            np.bincount(self.j, self.vote, length),
+            np.full(length, self.trust),
+            np.full(length, (self.vote**2).sum() * 4 / length),  # How well the templates agree.
+        ]
+        near_start, letters = np.exp(-np.arange(length) / 4), np.eye(LETTERS)[:UNKNOWN, self.codes]
+        return [*general, *letters, near_start, near_start[::-1], np.full(length, np.log(length) - 4.8)]
+
+    def ballot_features(self) -> list[Array]:
+        """How far a grafted pair's letters changed, and how well the template matches around its ends."""
+        at_i, at_j = (self.template, self.i[self.candidate]), (self.template, self.j[self.candidate])
+        around_i, around_j = self.local_identity[at_i], self.local_identity[at_j]
+        changed = 1.0 - self.identical[at_i] / 2 - self.identical[at_j] / 2
+        return [changed, 4 * np.minimum(around_i, around_j) - 2, 2 * (around_i + around_j) - 2]
+
+
 def build_graph(sequence: str, probabilities: Sparse, grafts: Grafts) -> Graph:
-    codes, length = encode(sequence), len(sequence)
-    padded, grid = np.append(codes, [UNKNOWN] * (LONGEST_RUN + 1)), _Grid(length)
-    keys = _candidates(grid, padded, [(probabilities, PROBABILITY_FLOOR), (grafts.vote(codes), VOTE_FLOOR)])
-    (i, j), count = grid.cells(keys), len(keys)
-
-    def total(candidate: Array, values: Array) -> Array:
-        return np.bincount(candidate, values, count + 1)[:count]
-
-    thermodynamic = total(_locate(keys, grid.keys(*probabilities.cells.T)), probabilities.values)
-    template, *ends = grafts.ballots(codes)
-    candidate = _locate(keys, grid.keys(*ends))
-    template, candidate = template[candidate < count], candidate[candidate < count]
-    weights = np.stack([grafts.weights(), grafts.weights(SHARP), grafts.weights(BROAD)])
-    votes = np.stack([total(candidate, weight[template]) for weight in weights])
-    merit = float(grafts.merit().max(initial=0))
-    trust = 1 / (1 + np.exp(8 - merit / 2))
-
-    steps = np.arange(1, LONGEST_RUN + 1)[:, None]
-    inner_run, outer_run = (
-        np.logical_and.accumulate(_pairable(padded, i + step, j - step)).mean(axis=0)
-        for step in (steps, -steps)
-    )
-    letters = np.minimum(grafts.letters, UNKNOWN)
-    pairs_in_relatives = weights[2] @ CAN_PAIR.ravel()[letters[:, i] * LETTERS + letters[:, j]]
-    pairs = [thermodynamic, votes[0] * trust, *votes, np.sqrt(thermodynamic), np.sqrt(votes[2])]
-    pairs += [np.log(thermodynamic + 1e-4) / 4 + 1, inner_run, outer_run, pairs_in_relatives * trust]
-    pairs += [np.log(j - i) / 2 - 1.5, (j - i) / length, np.exp(-(i + length - 1 - j) / 8)]
-
-    identical, gap = grafts.letters == codes, grafts.letters == GAP
-    local = _local_identity(identical)
-    at_i, at_j = (template, i[candidate]), (template, j[candidate])
-    changed = 1.0 - identical[at_i] / 2 - identical[at_j] / 2
-    ballot_features = [
-        changed,
-        4 * np.minimum(local[at_i], local[at_j]) - 2,
-        2 * (local[at_i] + local[at_j]) - 2,
-    ]
-
-    places = np.arange(length)
-    states = [identical, gap, (grafts.partners == NO_PARTNER) & ~gap, grafts.partners == PARTNER_LOST]
-    bases = [weights[0] @ state for state in states]
-    bases += [weights[2] @ identical, weights[0] @ local, weights[0] @ (grafts.partners >= 0)]
-    bases += [np.bincount(side, values, length) for side in (i, j) for values in (thermodynamic, votes[0])]
-    bases += [np.full(length, value) for value in (trust, (votes[0] ** 2).sum() * 4 / length)]
-    bases += [*np.eye(LETTERS)[:UNKNOWN, codes], np.exp(-places / 4), np.exp(-places[::-1] / 4)]
-    bases += [np.full(length, np.log(length) - 4.8)]
-
+    """Features are shifted and scaled to about unit size, and kept in half precision to save memory."""
+    evidence = _Evidence(sequence, probabilities, grafts)
     return Graph(
-        bases=np.stack(bases, axis=1).astype(np.float16),
-        cells=np.stack([i, j], axis=1).astype(np.int16),
-        pairs=np.stack(pairs, axis=1).astype(np.float16),
-        tokens=_tokens(padded, i, j),
+        bases=np.stack(evidence.base_features(), axis=1).astype(np.float16),
+        cells=np.stack([evidence.i, evidence.j], axis=1).astype(np.int16),
+        pairs=np.stack(evidence.pair_features(), axis=1).astype(np.float16),
+        tokens=_tokens(evidence.padded, evidence.i, evidence.j),
         templates=_template_features(grafts).astype(np.float16),
-        ballots=np.stack([template, candidate], axis=1).astype(np.int32),
-        ballot_features=np.stack(ballot_features, axis=1).astype(np.float16),
-        merit=merit,
+        ballots=np.stack([evidence.template, evidence.candidate], axis=1).astype(np.int32),
+        ballot_features=np.stack(evidence.ballot_features(), axis=1).astype(np.float16),
+        merit=evidence.merit,
     )

@@ -21,6 +21,7 @@ PAPER_TABLES = (
     "weight_shares",
     "composition",
     "16_counts",
+    "widths",
 )
 TABLES = (
     *(TEST_SET + kind for kind in ("", "_gains", "_pseudoknots", "_by_type")),

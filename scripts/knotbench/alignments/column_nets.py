@@ -12,6 +12,8 @@ from knotbench.alignments.alignment import GAP, Codes, Float32s
 from knotbench.alignments.counts import SIZE, count_blocks, mutual_information
 from knotbench.scoring import Floats
 
+FIRST_RATE = 1e-8
+"""With raw counts in the thousands, a larger first step saturates every output and ends the learning."""
 MAX_RATE = 0.001
 FASTER, SLOWER = 1.05, 0.7
 
@@ -76,7 +78,7 @@ def descend(design: Design, examples: Examples, epochs: int) -> Floats:
     """
     inputs, targets = _with_bias(design, examples), examples.paired.astype(float)
     path = np.zeros((epochs + 1, len(inputs)))
-    rate, outputs = MAX_RATE, np.full(len(targets), 0.5)
+    rate, outputs = FIRST_RATE, np.full(len(targets), 0.5)
     error, direction = np.sum((targets - outputs) ** 2), None
     for epoch in range(epochs):
         if direction is None:

@@ -133,10 +133,10 @@ METHODS = {
     "rnaalifold-mea": _mea([1.0]),
     "rnaalifold-mea-tuned": _mea([0.125, 0.25, 0.35, 0.5, 0.7, 1.0, 2.0, 4.0]),
     "composite": Method(
-        _from_counts("composite"), nested_then_knots, _cutoffs((-10, -5, 0, 2, 5, 10, 20, 30), (40, 80))
+        _from_counts("composite"), nested_then_knots, _cutoffs((-80, -40, -20, -10, -5, 0, 10, 20), (40, 80))
     ),
     "mi": Method(
-        _from_counts("mi"), nested_then_knots, _cutoffs((0.02, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6), (0.8, 1.2))
+        _from_counts("mi"), nested_then_knots, _cutoffs((0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4), (0.8, 1.2))
     ),
 }
 

@@ -27,6 +27,7 @@ class PaperSettings(Strict):
     """The column-pair paper's protocol."""
 
     sequences: int = Field(ge=2)
+    columns: int = Field(ge=2)
     representatives: int = Field(ge=2)
     epochs: PositiveInt
     negatives: int = Field(ge=1, le=1_000_000)

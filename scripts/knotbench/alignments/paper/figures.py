@@ -28,6 +28,7 @@ def score_histograms(trial: Trial) -> Figure:
         axes.axvline(0, color=INK, linewidth=0.8, linestyle="--", marker="")
         axes.set(title=design.name, xlabel="weighted sum")
     panels[0].set_ylabel("column pairs")
+    panels[0].yaxis.set(major_formatter="{x:g}", minor_formatter="")
     panels[-1].legend()
     return figure
 
@@ -42,7 +43,8 @@ def error_curves(trial: Trial) -> Figure:
         for label, shown, colour in (("training", training, BLUE), (name, test, ORANGE)):
             errors = squared_errors(COMPOSITE, path, shown) / len(shown.paired)
             axes.plot(np.arange(1, len(path)), errors[1:], color=colour, marker="", label=label)
-        axes.set(xlabel="epoch", xscale="log", ylim=(0, None))
+        axes.set(xlabel="epoch", xscale="log", ylim=(0, 0.27))
+        axes.xaxis.set(major_formatter="{x:g}", minor_formatter="")
         axes.legend()
     panels[0].set_ylabel("squared error per example")
     panels[1].axvline(EARLY_STOP, color=GREY, linewidth=0.8, linestyle="--", marker="")
@@ -50,10 +52,11 @@ def error_curves(trial: Trial) -> Figure:
 
 
 def _marked(rna: Rna, scored: Sequence[Pair], chosen: np.ndarray, label: str, colour: str) -> Figure:
-    figure, axes = new_figure(9, 9)
+    figure, axes = new_figure(9, 8)
     colours = dict.fromkeys(rna.pairs, PALE)
     colours |= {pair: colour if mark else GREY for pair, mark in zip(scored, chosen, strict=True)}
     draw_structure(axes, rna.sequence, rna.pairs, colours)
+    axes.collections[0].set_linewidth([2.4 if colours[pair] == colour else 0.8 for pair in rna.pairs])
     keys = {
         f"{label} ({chosen.sum()})": colour,
         f"other pairs ({len(scored) - chosen.sum()})": GREY,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from knotbench.alignments.alignment import Codes, Indices
+from knotbench.alignments.alignment import GAP, Codes, Indices
 from knotbench.alignments.column_nets import COMPOSITE, Design, Examples, Net, train_net
 from knotbench.alignments.counts import pair_counts
 from knotbench.alignments.paper.published import (
@@ -27,6 +27,13 @@ FOLDS = 4
 class Annotated(NamedTuple):
     codes: Codes
     pairs: Pairs
+
+    def narrowed(self, width: int) -> "Annotated":
+        """The paired columns, and the fullest others up to this width. The pairs keep their order."""
+        fullness = (self.codes != GAP).mean(axis=0)
+        fullness[np.ravel(self.pairs)] = np.inf
+        kept = np.sort(np.argsort(-fullness, kind="stable")[: max(width, 2 * len(self.pairs))])
+        return Annotated(self.codes[:, kept], tuple(map(tuple, np.searchsorted(kept, self.pairs).tolist())))
 
 
 def non_pairs(known: Annotated, count: int, rng: np.random.Generator) -> Indices:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from knotbench.alignments.alignment import GAP
 from knotbench.alignments.column_nets import score_all_pairs
 from knotbench.alignments.ecoli import load_renumbering, read_ecoli
 from knotbench.alignments.paper.figures import figures
@@ -27,7 +28,8 @@ def _stand_ins(settings: PaperRun, trial: Trial, eukaryotic: Annotated, lsu: Ann
     return (
         "The published figures are for the Ribosomal Database Project's alignments; ours are for stand-ins. "
         f"Prokaryotic SSU: {len(trial.prokaryotic.codes):,} random Greengenes 85% OTUs, or "
-        f"{settings.paper.representatives} for the representative set. "
+        f"{settings.paper.representatives} for the representative set, in their "
+        f"{trial.prokaryotic.codes.shape[1]:,} fullest columns. "
         f"Eukaryotic SSU: Rfam {names.eukaryotic_ssu} ({len(eukaryotic.codes)} sequences). "
         "Combined SSU: both sets' examples. "
         f"LSU: Rfam {names.lsu} ({len(lsu.codes)} sequences, bacteria only)."
@@ -51,16 +53,21 @@ def experiments(
     columns_of = load_renumbering(renumbering)
     ssu = Annotated(codes[GREENGENES], tuple(columns_of.values()))
     eukaryotic, lsu = known[names.eukaryotic_ssu], known[names.lsu]
-    trials = [
-        Trial(ssu, eukaryotic, lsu, settings.paper, np.random.default_rng([settings.seed, repeat]))
-        for repeat in range(settings.paper.repeats)
-    ]
+    by_width = {}
+    for width in (settings.paper.columns, int((ssu.codes != GAP).any(axis=0).sum()), ssu.codes.shape[1]):
+        draws = (np.random.default_rng([settings.seed, repeat]) for repeat in range(settings.paper.repeats))
+        narrowed = ssu.narrowed(width)
+        by_width[width] = [Trial(narrowed, eukaryotic, lsu, settings.paper, rng) for rng in draws]
+    trials = by_width[settings.paper.columns]
     first = trials[0]
     net = first.nets(PROKARYOTIC)[0]
     write_json(composite, net.scaled(len(first.prokaryotic.codes)).weights.tolist())
 
-    all_pairs = Separation.of_matrix(score_all_pairs(first.prokaryotic.codes, net.sums), ssu.pairs)
-    made = PaperTables(trials, all_pairs, _stand_ins(settings, first, eukaryotic, lsu)).all()
+    all_pairs = Separation.of_matrix(
+        score_all_pairs(first.prokaryotic.codes, net.sums), first.prokaryotic.pairs
+    )
+    paper = PaperTables(trials, all_pairs, _stand_ins(settings, first, eukaryotic, lsu))
+    made = [*paper.all(), paper.widths(by_width.values())]
     save_tables(tables, [replace(table, title=titled(table.title, settings.synthetic)) for table in made])
 
     data = "Synthetic stand-in data" if settings.synthetic else "Stand-in data: Greengenes and Rfam"

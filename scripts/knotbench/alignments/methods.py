@@ -21,6 +21,8 @@ from knotbench.structure import MIN_SPAN, Pairs
 MAX_OCCUPIED = 4_000
 MAX_FOLDING_WORK = 1e9
 QUICK_FOLDING_WORK = 2e8
+FIXED_WORK = 150
+"""The cost of folding that does not grow with the number of sequences, counted in sequences."""
 KEPT_PER_COLUMN = 20
 NEVER = 1e9
 """A knot cut-off that no score reaches."""
@@ -39,7 +41,7 @@ class Query:
 
     def folding_work(self) -> float:
         """About ten million to a CPU second."""
-        return (len(self.codes) + 150) * self.occupied**2
+        return (len(self.codes) + FIXED_WORK) * self.occupied**2
 
     def alifold(self) -> Sparse:
         return self.folded.alifold if self.folded else thermodynamics.alifold_probabilities(self.codes)
@@ -113,8 +115,8 @@ class Method:
         if self.folds and query.folding_work() > MAX_FOLDING_WORK:
             raise UserError(
                 f"{len(query.codes):,} sequences of {query.occupied:,} occupied columns are too many for "
-                f"RNAalifold: (sequences + 150) x columns^2 is limited to {MAX_FOLDING_WORK:,.0f}; "
-                "use `-m covnet`"
+                f"RNAalifold: (sequences + {FIXED_WORK}) x columns^2 is limited to "
+                f"{MAX_FOLDING_WORK:,.0f}; use `-m covnet`"
             )
 
 

@@ -21,6 +21,7 @@ from knotbench.tables.results import Results
 from knotbench.tables.table import Score, Table, load_tables, save_tables
 
 SIZEABLE_PAIRS, SIZEABLE_COLUMNS = 10, 1_000
+LEGEND = " ".join(f"{name}: {summary}." for name, summary in SUMMARIES.items())
 NOTE = (
     "Each RNA here is an Rfam seed alignment with a published structure and at least 10 sequences, and each "
     "cluster is a clan that no method trained on. Seeds were aligned with the structure in hand, which "
@@ -32,11 +33,11 @@ def _comparison(synthetic: bool) -> Comparison:
     return Comparison(
         name=TEST_SET,
         sets=[TEST_SET],
-        labels=SUMMARIES,
+        labels=dict.fromkeys(SUMMARIES, ""),
         trained=[*OURS, "composite"],
         keeps_overlap=False,
         synthetic=synthetic,
-        notes=["Each RNA here is a synthetic alignment." if synthetic else NOTE],
+        notes=["Each RNA here is a synthetic alignment." if synthetic else NOTE, LEGEND],
         published={},
     )
 

@@ -34,7 +34,7 @@ def recovery(model: Path, alignments: Path, references: Path, table: Path) -> No
     names = ribosomal_families(loaded.synthetic)
     codes, rnas = load_alignments(alignments), {rna.id: rna for rna in read_records(references)}
     scan("covnet", codes[names.bacterial_ssu][:, :100], loaded)  # Loads the code, which is not to be timed.
-    rows = []
+    rows: list[dict[str, Cell]] = []
     for key in (names.bacterial_ssu, names.lsu, GREENGENES):
         for name, note in SCANNERS.items():
             start = time.process_time()

@@ -83,7 +83,7 @@ def figures(trial: Trial, rna: Rna, scored: Sequence[Pair]) -> Iterator[Captione
     )
     yield (
         "column_pair_missed",
-        _marked(rna, scored, (sums <= 0).any(axis=0), "missed by a net", RED),
+        _marked(rna, scored, sums.min(axis=0) <= 0, "missed by a net", RED),
         f"{rna.id} SSU pairs that any of the four composite nets rejects (Figure 5; the paper has 17).",
     )
     yield (

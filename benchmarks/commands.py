@@ -25,7 +25,8 @@ def write_many(path: Path, count: int) -> None:
 
 def tangled() -> Rna:
     """5,000 nt: 300 helices of five pairs, each reaching over a random few of its neighbours."""
-    rng, slots = random.Random(0), []
+    rng = random.Random(0)
+    slots: list[int] = []
     for _ in range(10):
         slots += rng.sample(range(len(slots), len(slots) + 60), 60)
     helices = [sorted(slots[k : k + 2]) for k in range(0, len(slots), 2)]

@@ -1,6 +1,8 @@
 # The paper's full protocol: 4 variants x 10 folds x 30 epochs. It needs a GPU or a cluster.
 run:
   methods:
+    - graftfold
+    - template
     - 2drna
     - 2drna-db
     - 2drna-80

@@ -46,6 +46,13 @@ def test_narrowing_drops_the_emptiest_unpaired_columns():
     assert (spell(known.codes), known.pairs) == (["A-CG", "--CG"], ((1, 3),))
 
 
+def test_untruncated_sequences_may_have_inner_gaps():
+    codes = np.array(
+        [[SYMBOLS.index(symbol) for symbol in row] for row in ("-G-AC-", "--AACA", "GGAA--", "A-AA-A")]
+    )
+    assert np.array_equal(Annotated(codes, ((1, 4),)).untruncated().codes, codes[[0, 3]])
+
+
 def test_no_example_is_scored_by_a_net_that_trained_on_it(knotted, trial):
     known = Annotated(knotted[0].codes(), knotted[1])
     other = Trial(known, known._replace(codes=known.codes[:10]), known, SMALL, np.random.default_rng(0))

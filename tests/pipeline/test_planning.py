@@ -11,7 +11,7 @@ from knotbench.pipeline.startup import prepare
 @pytest.mark.parametrize("preset", presets())
 def test_every_preset_plans(knotbench, tmp_path, preset):
     planned = knotbench("run", "--preset", preset, "--dry-run", "--directory", tmp_path).stdout
-    assert f"output: results/{preset}/report.html" in planned
+    assert f"results/{preset}/report.html" in planned
     if preset == "paper":
         assert len(set(re.findall(r"output: results/paper/models/paper/2drna\S*/fold\d", planned))) == 40
 

@@ -35,6 +35,12 @@ class Annotated(NamedTuple):
         kept = np.sort(np.argsort(-fullness, kind="stable")[: max(width, 2 * len(self.pairs))])
         return Annotated(self.codes[:, kept], tuple(map(tuple, np.searchsorted(kept, self.pairs).tolist())))
 
+    def untruncated(self) -> "Annotated":
+        """The sequences that reach from the first paired column to the last. Missing ends look like gaps."""
+        has_base, first, last = self.codes != GAP, np.min(self.pairs), np.max(self.pairs)
+        whole = has_base[:, : first + 1].any(axis=1) & has_base[:, last:].any(axis=1)
+        return Annotated(self.codes[whole], self.pairs)
+
 
 def non_pairs(known: Annotated, count: int, rng: np.random.Generator) -> Indices:
     """Cells (count, 2) with i < j, drawn evenly from all columns, gaps and all."""

@@ -53,12 +53,16 @@ def experiments(
     columns_of = load_renumbering(renumbering)
     ssu = Annotated(codes[GREENGENES], tuple(columns_of.values()))
     eukaryotic, lsu = known[names.eukaryotic_ssu], known[names.lsu]
-    by_width = {}
-    for width in (settings.paper.columns, int((ssu.codes != GAP).any(axis=0).sum()), ssu.codes.shape[1]):
+
+    def repeated(alignment: Annotated, width: int) -> list[Trial]:
         draws = (np.random.default_rng([settings.seed, repeat]) for repeat in range(settings.paper.repeats))
-        narrowed = ssu.narrowed(width)
-        by_width[width] = [Trial(narrowed, eukaryotic, lsu, settings.paper, rng) for rng in draws]
-    trials = by_width[settings.paper.columns]
+        narrowed = alignment.narrowed(width)
+        return [Trial(narrowed, eukaryotic, lsu, settings.paper, rng) for rng in draws]
+
+    widths = (settings.paper.columns, int((ssu.codes != GAP).any(axis=0).sum()), ssu.codes.shape[1])
+    runs = [("random", repeated(ssu, width)) for width in dict.fromkeys(widths)]
+    runs.append(("untruncated", repeated(ssu.untruncated(), settings.paper.columns)))
+    trials = runs[0][1]
     first = trials[0]
     net = first.nets(PROKARYOTIC)[0]
     write_json(composite, net.scaled(len(first.prokaryotic.codes)).weights.tolist())
@@ -67,7 +71,7 @@ def experiments(
         score_all_pairs(first.prokaryotic.codes, net.sums), first.prokaryotic.pairs
     )
     paper = PaperTables(trials, all_pairs, _stand_ins(settings, first, eukaryotic, lsu))
-    made = [*paper.all(), paper.widths(by_width.values())]
+    made = [*paper.all(), paper.widths(runs)]
     save_tables(tables, [replace(table, title=titled(table.title, settings.synthetic)) for table in made])
 
     data = "Synthetic stand-in data" if settings.synthetic else "Stand-in data: Greengenes and Rfam"

@@ -160,12 +160,12 @@ class PaperTables:
             "composition", "input composition (Table 6)", rows, "Percent of the 37 inputs' sum."
         )
 
-    def widths(self, runs: Iterable[Sequence[Trial]]) -> Table:
-        """The headline figures when the prokaryotic alignment keeps more of its near-empty columns."""
+    def widths(self, runs: Iterable[tuple[str, Sequence[Trial]]]) -> Table:
+        """The headline figures when the prokaryotic alignment keeps more columns, or only whole sequences."""
         _, percent, _, recovered = published.THRESHOLDS[3]
         theirs = published.COMPOSITION[PROKARYOTIC][1][2], published.ACCURACY[PROKARYOTIC][2][2], recovered
         rows = []
-        for trials in runs:
+        for kind, trials in runs:
             ours = (
                 _mean(composition(trial.large.subset(~trial.large.paired))[2] for trial in trials),
                 _mean(trial.cross_validated(PROKARYOTIC, COMPOSITE)[2] for trial in trials),
@@ -175,14 +175,16 @@ class PaperTables:
                     for one in trial.separations()
                 ),
             )
-            row: Row = {"columns": trials[0].prokaryotic.codes.shape[1]}
+            count, width = trials[0].prokaryotic.codes.shape
+            row: Row = {"sequences": f"{count:,} {kind}", "columns": width}
             rows.append(row | _beside(("non_pair_gaps", "correct", "recovered"), ours, theirs))
         note = (
             "Percent of the non-pairs' input that is gaps, of examples that the composite net gets right, "
             f"and of base pairs recovered at {percent}% sampled false positives. The other tables use the "
-            "first row's columns; then come all that hold any base, and all."
+            "first row; then come all columns that hold any base, all columns, and only the sequences that "
+            "span every pair."
         )
-        return self._table("widths", "the effect of near-empty columns", rows, note)
+        return self._table("widths", "the effect of near-empty columns and missing ends", rows, note)
 
     def all(self) -> list[Table]:
         numbered = [self.accuracy(), self.weights(), self.generalisation(), self.thresholds()]

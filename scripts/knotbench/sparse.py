@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from knotbench.files import Arrays, load_arrays, save_arrays
-from knotbench.structure import Pairs, as_pairs
+from knotbench.structure import Pair, Pairs, as_pairs
 
 LAYOUT = "sparse/1"
 
@@ -36,6 +36,11 @@ class Sparse(NamedTuple):
     def where(self, kept: Any) -> "Sparse":
         """The cells that a mask or an index array picks."""
         return Sparse(self.cells[kept], self.values[kept])
+
+    def by_cell(self) -> dict[Pair, float]:
+        return {
+            (i, j): value for (i, j), value in zip(self.cells.tolist(), self.values.tolist(), strict=True)
+        }
 
     def pairs(self) -> Pairs:
         return as_pairs(self.cells.tolist())

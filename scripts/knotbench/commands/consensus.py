@@ -46,7 +46,7 @@ def _write_scores(path: Path, consensus: "Rna", scores: "Sparse", probabilities:
     chosen = set(consensus.pairs)
     rows = (
         (i + 1, j + 1, round(value, 4), int((i, j) in chosen))
-        for (i, j), value in sorted(zip(scores.cells.tolist(), scores.values.tolist(), strict=True))
+        for (i, j), value in sorted(scores.by_cell().items())
         if not probabilities or value >= LOWEST_PROBABILITY or (i, j) in chosen
     )
     write_tsv(path, ("i", "j", "probability" if probabilities else "score", "in_structure"), rows)
@@ -63,9 +63,7 @@ def _draw(path: Path, consensus: "Rna", codes: "Codes", probabilities: "Sparse |
     moved = {(i, j): (place[i], place[j]) for i, j in consensus.pairs}
     confidence = None
     if probabilities is not None:
-        known = dict(
-            zip(map(tuple, probabilities.cells.tolist()), probabilities.values.tolist(), strict=True)
-        )
+        known = probabilities.by_cell()
         confidence = {new: known[old] for old, new in moved.items()}
     shown = Rna(consensus.id, "".join(consensus.sequence[column] for column in place), tuple(moved.values()))
     save_figure(structure_figure(shown, confidence, label), path.parent, path.stem, [path.suffix[1:]])

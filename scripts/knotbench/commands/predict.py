@@ -59,8 +59,8 @@ def _remarks(folded: "Folded") -> str:
 def _write_probabilities(handle: IO[str], folded: "Folded") -> None:
     assert folded.probabilities is not None
     likely = folded.probabilities.where(folded.probabilities.values >= LOWEST_PROBABILITY)
-    cells = sorted(zip((likely.cells + 1).tolist(), likely.values.tolist(), strict=True))
-    write_rows(handle, ((folded.rna.id, i, j, round(value, 4)) for (i, j), value in cells))
+    cells = sorted(likely.by_cell().items())
+    write_rows(handle, ((folded.rna.id, i + 1, j + 1, round(value, 4)) for (i, j), value in cells))
 
 
 def _draw(folded: "Folded", given: Namespace, name: str, label: str) -> None:
@@ -69,8 +69,7 @@ def _draw(folded: "Folded", given: Namespace, name: str, label: str) -> None:
 
     confidence = None
     if folded.probabilities is not None:
-        cells, values = folded.probabilities
-        known = dict(zip(map(tuple, cells.tolist()), values.tolist(), strict=True))
+        known = folded.probabilities.by_cell()
         confidence = {pair: known.get(pair, 0.0) for pair in folded.rna.pairs}
     figure = structure_figure(folded.rna, confidence, "; ".join(filter(None, [label, _remarks(folded)])))
     save_figure(figure, given.draw, name, [given.draw_format])

@@ -9,8 +9,10 @@ import sys
 import time
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
 from tabulate import tabulate
@@ -75,10 +77,13 @@ def main() -> None:
     parser.add_argument("training", type=Path)
     parser.add_argument("--batches", type=int, default=4, help="of 16 RNAs, drawn with a fixed seed")
     parser.add_argument("--width", type=int, default=32)
+    parser.add_argument("--float32", action="store_true", help="as on hardware without bfloat16")
     parser.add_argument("--only", nargs=2, help=SUPPRESS)
     given = parser.parse_args()
     if given.only:
-        return time_one(given)
+        without_bfloat16 = patch("knotbench.twodrna.task.mixed_precision", lambda _: nullcontext())
+        with without_bfloat16 if given.float32 else nullcontext():
+            return time_one(given)
     rows = []
     for job, unit in (("training", "fold-epoch"), ("prediction", "RNA")):
         seconds = {}

@@ -12,7 +12,7 @@ from knotbench.pipeline.comparison import Comparison
 from knotbench.scoring import METRICS, metrics
 from knotbench.similarity import SIMILAR
 from knotbench.tables.results import Results
-from knotbench.tables.table import Cell, Score, Table, heading
+from knotbench.tables.table import TIED, Cell, Score, Table, heading
 
 MAX_TYPES = 25
 Captioned = tuple[str, Figure, str]
@@ -57,7 +57,12 @@ class MethodFigures:
         axes.set(xlabel=metric, xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5))
         axes.set_yticks(range(len(rows)), map(self._label, rows))
         axes.grid(axis="x", alpha=0.3)
-        yield self._titled("methods", figure, "the methods", f"{metric} with 95% intervals. {colours}")
+        yield self._titled(
+            "methods",
+            figure,
+            "the methods",
+            f"{metric} with 95% intervals. {TIED}: not distinguishable from the best. {colours}",
+        )
 
         timed = [row for row in rows if row.get("cpu_seconds_per_rna")]
         figure, axes = new_figure(7, max(3.6, 0.25 * len(timed)))
@@ -102,7 +107,8 @@ class MethodFigures:
         bands = list(dict.fromkeys(str(row["similarity"]) for row in rows))
         control = [row for row in ranked if row["method"] not in self.comparison.trained][:1]
         figure, axes = new_figure(7.6, 3.8)
-        shown = [row for row in ranked if row["method"] in self.comparison.trained] + control
+        # In the config's order, so that a method has one colour on every test set.
+        shown = [row for name in self.comparison.trained for row in ranked if row["method"] == name] + control
         for method in shown:
             own = [row for row in rows if row["method"] == method["method"]]
             places = [bands.index(str(row["similarity"])) for row in own]
@@ -112,9 +118,7 @@ class MethodFigures:
         axes.set_xticks(range(len(bands)), [band.replace(" to ", " to\n") for band in bands])
         axes.set(xlabel="similarity to the nearest training RNA", ylabel=heading(self.metric), ylim=(0, 1.03))
         figure.legend(axes.lines, map(self._label, shown), loc="outside right center")
-        caption = (
-            "A line that climbs to the right leans on homology. Dotted: the best method that learns nothing."
-        )
+        caption = "A line that climbs to the right leans on homology. Dotted: the best untrained method."
         return self._titled("similarity", figure, "accuracy against similarity", caption)
 
     def against_relatives(self) -> Captioned:

@@ -115,8 +115,14 @@ class MethodFigures:
             axes.plot(
                 places, [self._score(row).value for row in own], linestyle=":" if method in control else "-"
             )
-        axes.set_xticks(range(len(bands)), [band.replace(" to ", " to\n") for band in bands])
-        axes.set(xlabel="similarity to the nearest training RNA", ylabel=heading(self.metric), ylim=(0, 1.03))
+        sizes = {row["similarity"]: row["n"] for row in rows if row["method"] == shown[-1]["method"]}
+        labels = [band.replace(" to ", " to\n") + f"\n({sizes.get(band, 0)})" for band in bands]
+        axes.set_xticks(range(len(bands)), labels)
+        axes.set(
+            xlabel="similarity to the nearest training RNA (test RNAs)",
+            ylabel=heading(self.metric),
+            ylim=(0, 1.03),
+        )
         figure.legend(axes.lines, map(self._label, shown), loc="outside right center")
         caption = "A line that climbs to the right leans on homology. Dotted: the best untrained method."
         return self._titled("similarity", figure, "accuracy against similarity", caption)
@@ -137,6 +143,9 @@ class MethodFigures:
 
     def all(self) -> Iterator[Captioned]:
         yield from self.intervals_and_time()
-        yield self.by_type()
+        if len(set(self.results.types)) > 1:
+            yield self.by_type()
         if self.comparison.trained:
-            yield from (self.by_similarity(), self.against_relatives())
+            yield self.by_similarity()
+            if self.results.similar.any():
+                yield self.against_relatives()

@@ -69,7 +69,11 @@ def contact_map(rna: Rna, predictions: Mapping[str, Pairs]) -> Captioned:
 
 
 def representations(rna: Rna) -> Captioned:
-    figure, panels = new_figure(8.4, 4.8, 2, 2, height_ratios=(4, 1), width_ratios=(3, 2))
+    brackets = to_brackets(rna.pairs, len(rna.sequence))
+    rows = zip(wrap(rna.sequence, 120), wrap(brackets, 120), strict=True)
+    lines = [line for row in rows for line in row]
+    heights = (3.6, 0.16 * len(lines))
+    figure, panels = new_figure(8.4, sum(heights) + 1.2, 2, 2, height_ratios=heights, width_ratios=(3, 2))
     (drawing, matrix), (text, unused) = panels
     draw_structure(drawing, rna.sequence, rna.pairs)
     knots = set(pseudoknot_pairs(rna.pairs))
@@ -77,9 +81,7 @@ def representations(rna: Rna) -> Captioned:
     colours = [RED if pair in knots else BLUE for pair in rna.pairs] * 2
     matrix.scatter([*i, *j], [*j, *i], s=6, c=colours or INK, marker="s", linewidths=0)
     _contact_axes(matrix, len(rna.sequence))
-    rows = zip(wrap(rna.sequence, 120), wrap(to_brackets(rna.pairs, len(rna.sequence)), 120), strict=True)
-    lines = "\n".join(f"{bases}\n{brackets}" for bases, brackets in list(rows)[:4])
-    text.text(0, 1, lines, family="monospace", size=8, va="top", in_layout=False)
+    text.text(0, 1, "\n".join(lines), family="monospace", size=8, va="top", in_layout=False)
     for axes, title in ((drawing, "A  Drawing"), (matrix, "B  Matrix"), (text, "C  Dot-bracket")):
         axes.set_title(title)
     drawing.set_anchor("N")

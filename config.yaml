@@ -8,7 +8,8 @@ preset: quick
 # Sources are copied from this folder where present, and downloaded otherwise. Both are verified.
 mirror: ../shared/data
 
-# What to run, from the definitions below. An experiment or method that your own file mentions joins these.
+# What to run, from the definitions below. An experiment or method that your own file mentions joins these;
+# one that you define in this file must be added here.
 run:
   experiments: [paper]
   methods:

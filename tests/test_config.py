@@ -46,6 +46,17 @@ def test_variants_inherit_and_a_mention_joins_the_run():
     ]
 
 
+def test_another_kind_of_entry_replaces_the_built_in_of_that_name():
+    own = {
+        "mxfold2": {"file": "made.csv"},
+        "mfold-vienna": {"command": "x"},
+        "mfold": {"command": "/my/mfold"},
+    }
+    methods = load_config({"methods": own}).methods
+    assert (methods["mxfold2"].kind, methods["mfold-vienna"].label()) == ("file", "")
+    assert methods["mfold"].format == "ct"
+
+
 def test_an_empty_section_changes_nothing():
     assert load_config({"methods": None, "scoring": None}) == load_config({})
     assert load_config({"methods": {"rnafold": None}}) == load_config({})

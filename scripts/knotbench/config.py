@@ -130,6 +130,17 @@ def merged(base: Mapping[str, Any], update: Mapping[str, Any]) -> Settings:
     return result
 
 
+def _kind(entry: Mapping[str, Any]) -> Any:
+    return entry.get("kind") or next((kind for key, kind in KIND_OF_KEY.items() if key in entry), None)
+
+
+def _redefines(entry: Any, shipped: Settings, name: str) -> bool:
+    """Whether a user's entry is another method under a built-in's name, and so must inherit nothing."""
+    if not isinstance(entry, Mapping):
+        return False
+    return "like" in entry or _kind(entry) not in (None, _complete_method(shipped, name)["kind"])
+
+
 def _complete_method(methods: Settings, name: str, chain: tuple[str, ...] = ()) -> Any:
     """The entry with what it inherits through `like`, and with its `kind`."""
     entry = methods[name]
@@ -140,15 +151,12 @@ def _complete_method(methods: Settings, name: str, chain: tuple[str, ...] = ()) 
         if parent in (*chain, name) or not isinstance(methods.get(str(parent)), Mapping):
             raise UserError(f"methods.{name}.like: {parent!r} must be another method, and not lead back here")
         entry = merged(_complete_method(methods, parent, (*chain, name)), entry)
-    if "kind" not in entry:
-        kinds = [kind for key, kind in KIND_OF_KEY.items() if key in entry]
-        if not kinds:
-            raise UserError(
-                f"methods.{name}: a new method needs `command`, `function`, `file` or `like`. "
-                f"For a built-in one, {_suggestion(name, set(methods) - {name})}"
-            )
-        entry["kind"] = kinds[0]
-    return entry
+    if not (kind := _kind(entry)):
+        raise UserError(
+            f"methods.{name}: a new method needs `command`, `function`, `file` or `like`. "
+            f"For a built-in one, {_suggestion(name, set(methods) - {name})}"
+        )
+    return entry | {"kind": kind}
 
 
 def _known_keys() -> set[str]:
@@ -201,6 +209,9 @@ def load_config(user: Mapping[str, Any]) -> Config:
         for key in ("experiments", "methods")
         if isinstance(user.get(key), Mapping)
     }
+    if "methods" in joined:
+        shipped, own = settings["methods"], user["methods"]
+        settings["methods"] = {k: {} if _redefines(own.get(k), shipped, k) else shipped[k] for k in shipped}
     settings = merged(merged(settings, {"run": joined}), user)
     if isinstance(methods := settings["methods"], dict):
         settings["methods"] = {name: _complete_method(methods, name) for name in methods}

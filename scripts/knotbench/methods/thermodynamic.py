@@ -44,6 +44,8 @@ class FromProbabilities(Method):
 
     uses_pair_probabilities: ClassVar[bool] = True
 
+    max_length: int = Field(5_000, ge=1, le=5_000)
+
     def pairs(self, probabilities: Sparse) -> Pairs:
         raise NotImplementedError
 

@@ -208,7 +208,7 @@ class Plan:
         return [*dict.fromkeys(training), *(self.reference.format(set=test) for test in self.experiment_of)]
 
     def recorded_config(self) -> dict[str, Any]:
-        """The settings that the results depend on, as a config file that gives them again."""
+        """The settings that the results depend on, as `config.recorded_config` reads them back."""
         skipped = [name for experiment in self.experiments.values() for name in experiment.skip_methods]
         used = {
             "sources": self.sources,

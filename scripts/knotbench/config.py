@@ -12,7 +12,7 @@ from knotbench.alignments.settings import Alignments
 from knotbench.data.settings import Band, Dataset, Experiment, Source
 from knotbench.errors import UserError
 from knotbench.files import reading
-from knotbench.installation import WORKFLOW, presets
+from knotbench.installation import WORKFLOW, presets, shipped_or_own
 from knotbench.methods import KIND_OF_KEY, AnyMethod
 from knotbench.methods.base import Trainable
 from knotbench.pipeline.comparison import Scoring
@@ -98,6 +98,9 @@ class Config(Strict):
                         f"methods.{key}.folds: experiment {name} has only {experiment.folds} folds"
                     )
         return self
+
+    def mirror_folder(self) -> Path | None:
+        return self.mirror and shipped_or_own(self.mirror)
 
     def methods_of(self, experiment: str) -> list[str]:
         """An experiment with no training set takes only the methods that need none."""

@@ -16,7 +16,6 @@ from knotbench import sparse, vienna
 from knotbench.config import load_config, read_yaml, recorded_config, require_defined
 from knotbench.errors import UserError
 from knotbench.files import read_json
-from knotbench.installation import shipped_or_own
 from knotbench.methods import runner
 from knotbench.methods.base import Context, Failure, Method, Prediction, Predictor, Query, Trainable
 from knotbench.sparse import Sparse
@@ -68,7 +67,7 @@ class Folding:
         else:
             settings = load_config(read_yaml(config) if config else {})
             require_defined("method", [name], settings.methods)
-            mirror = mirror or (settings.mirror and shipped_or_own(settings.mirror))
+            mirror = mirror or settings.mirror_folder()
             self.method, contexts = settings.methods[name], [Context(mirror=mirror)]
             if isinstance(self.method, Trainable) and not self.method.released:
                 raise UserError(f"{name} must be trained: use `knotbench run`, then `--run results/PRESET`")

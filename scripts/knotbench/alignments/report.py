@@ -11,7 +11,7 @@ from knotbench.alignments.settings import titled
 from knotbench.figures.methods import MethodFigures
 from knotbench.figures.style import Plate, save_figure
 from knotbench.files import read_json
-from knotbench.formats.tabular import read_records
+from knotbench.formats.tabular import read_predictions, read_records
 from knotbench.pipeline.comparison import Comparison, Scoring
 from knotbench.report.page import viewer_data, write_report
 from knotbench.scoring import METRICS, Floats, summarise
@@ -104,7 +104,7 @@ def report(
         Plate(save_figure(figure, figures, name), text) for name, figure, text in drawer.intervals_and_time()
     ]
     plates += [Plate(Path(path), caption) for path, caption in read_json(captions).items()]
-    structures = {path.stem: {rna.id: rna.pairs for rna in read_records(path)} for path in predictions}
+    structures = {path.stem: read_predictions(path) for path in predictions}
     viewer = {comparison.title(): viewer_data(read_records(reference), structures)}
     title = titled("knotbench: structure from alignments", synthetic)
     write_report(page, title, rest, plates, read_json(provenance), ranking, viewer=viewer)

@@ -14,6 +14,7 @@ from knotbench.alignments.model import Model
 from knotbench.alignments.settings import GREENGENES, RIBOSOMAL, ROLES, CovnetSettings
 from knotbench.files import read_json, write_tsv
 from knotbench.formats.tabular import read_records, write_predictions, write_records
+from knotbench.pipeline.shards import shard_of
 from knotbench.scoring import Convention, score
 from knotbench.structure import as_pairs
 
@@ -49,10 +50,9 @@ def prepare(
 
 
 def fold(alignments: list[Path], shard: str, output: Path) -> None:
-    number, count = map(int, shard.split("-of-"))
     families = [item for path in alignments for item in rfam.load_alignments(path).items()]
     families.sort(key=lambda item: -Query(item[1]).folding_work())
-    own = families[number - 1 :: count]
+    own = shard_of(families, shard)
     thermodynamics.save_folded(output, {name: thermodynamics.fold(codes) for name, codes in own})
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from knotbench.config import load_config, read_yaml
 from knotbench.data.sources import checksum, fetch
-from knotbench.installation import presets, shipped_or_own
+from knotbench.installation import presets
 from knotbench.pipeline.plan import Plan
 
 
@@ -21,7 +21,7 @@ def main(parser: ArgumentParser, arguments: list[str]) -> None:
     given = parser.parse_args(arguments)
     user = read_yaml(given.configfile) if given.configfile else {}
     config = load_config(user | ({"preset": given.preset} if given.preset else {}))
-    mirror = given.mirror or (config.mirror and shipped_or_own(config.mirror))
+    mirror = given.mirror or config.mirror_folder()
     given.folder.mkdir(parents=True, exist_ok=True)
     for name in Plan(config).sources if given.preset else config.sources:
         source = config.sources[name]

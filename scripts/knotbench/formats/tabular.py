@@ -70,5 +70,9 @@ def write_records(path: Path, rnas: Iterable[Rna]) -> None:
     write_tsv(path, ("id", "type", "family", "sequence", "pairs"), rows)
 
 
+def read_predictions(path: Path) -> dict[str, Pairs]:
+    return {rna.id: rna.pairs for rna in read_records(path)}
+
+
 def write_predictions(path: Path, predictions: Mapping[str, Pairs]) -> None:
     write_tsv(path, ("id", "pairs"), ((name, format_pairs(pairs)) for name, pairs in predictions.items()))

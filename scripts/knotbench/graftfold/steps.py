@@ -16,7 +16,7 @@ from knotbench.graftfold.library import Library
 from knotbench.graftfold.paths import RELEASED_SOURCE
 from knotbench.graftfold.search import find_grafts, training_grafts
 from knotbench.pipeline.features import load_features
-from knotbench.pipeline.steps import shard_of
+from knotbench.pipeline.shards import shard_of
 from knotbench.progress import with_progress
 from knotbench.sparse import Sparse
 from knotbench.structure import Rna

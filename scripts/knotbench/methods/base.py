@@ -42,7 +42,7 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True)
 class Context:
-    """Where a predictor runs. Outside the pipeline there are no `extras`, and may be no `model`."""
+    """Where a predictor runs. Outside the pipeline `model` may be None, and `extras` has no features."""
 
     model: Path | None = None
     extras: Mapping[str, Sequence[Path]] = field(default_factory=dict)

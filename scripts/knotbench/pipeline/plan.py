@@ -15,6 +15,7 @@ from knotbench.errors import UserError
 from knotbench.installation import shipped_or_own
 from knotbench.methods.base import Method, Trainable
 from knotbench.pipeline.comparison import Comparison
+from knotbench.pipeline.shards import shard_names
 from knotbench.tables.table import SUFFIXES
 
 SOURCES = "resources"
@@ -61,7 +62,7 @@ class Plan:
 
         self.experiments = {name: config.experiments[name] for name in config.run.experiments}
         self.experiment_of = {test: name for name, one in self.experiments.items() for test in one.tests}
-        self.shards = [f"{k + 1}-of-{config.compute.shards}" for k in range(config.compute.shards)]
+        self.shards = shard_names(config.compute.shards)
 
     # Data
 
@@ -158,7 +159,7 @@ class Plan:
     def parts(self, test: str, name: str) -> list[str]:
         """A trained method's work is split by fold, and any other's by shard."""
         folds = [Path(model).name for model in self.models(self.experiment_of[test], name)]
-        shards = ["1-of-1"] if self.method(name).scored_as_given else self.shards
+        shards = shard_names(1) if self.method(name).scored_as_given else self.shards
         return [self.part.format(set=test, method=name, part=part) for part in folds or shards]
 
     # Tables

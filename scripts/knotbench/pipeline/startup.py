@@ -10,7 +10,7 @@ from typing import Any
 from knotbench.config import load_config
 from knotbench.data import cdhit
 from knotbench.errors import UserError, exit_on_user_error
-from knotbench.installation import MIRROR_VARIABLE, put_own_programs_on_path, shipped_or_own
+from knotbench.installation import MIRROR_VARIABLE, put_own_programs_on_path
 from knotbench.pipeline.plan import WHOLE_TRAINING_SET, Plan
 from knotbench.tables.table import load_tables
 
@@ -39,7 +39,7 @@ def prepare(user: Mapping[str, Any], with_conda: bool, check: bool) -> Plan:
     with exit_on_user_error():
         plan = Plan(load_config(user))
         plan.table_files()
-        configured = plan.config.mirror and shipped_or_own(plan.config.mirror)
+        configured = plan.config.mirror_folder()
         mirror = os.environ.setdefault(MIRROR_VARIABLE, str(configured or ""))  # --mirror comes first.
         problems = list(_problems(plan, with_conda)) if check else []
         if check and mirror and "mirror" in user and not Path(mirror).is_dir():

@@ -21,20 +21,14 @@ from knotbench.methods import AnyMethod, runner
 from knotbench.methods.base import Context, Failure, Prediction, Query, Trainable
 from knotbench.parts import Part
 from knotbench.pipeline.features import load_features, save_features
+from knotbench.pipeline.shards import shard_of
 from knotbench.progress import with_progress
 from knotbench.sparse import Sparse
-from knotbench.structure import Rna
 from knotbench.training import job as training_job
 
 log = logging.getLogger(__name__)
 LIBRARIES = ("snakemake", "torch", "numpy", "scipy", "numba", "ViennaRNA", "rapidfuzz")
 Extras = dict[str, list[Path]]
-
-
-def shard_of(rnas: list[Rna], shard: str) -> list[Rna]:
-    """`shard` reads `1-of-4`."""
-    number, count = map(int, shard.split("-of-"))
-    return rnas[number - 1 :: count]
 
 
 def pair_probabilities(fasta: Path, shard: str, output: Path) -> None:

@@ -9,7 +9,7 @@ from knotbench.figures import paper
 from knotbench.figures.methods import Captioned, MethodFigures
 from knotbench.figures.style import Plate, save_figure
 from knotbench.files import read_json
-from knotbench.formats.tabular import read_records
+from knotbench.formats.tabular import read_predictions, read_records
 from knotbench.knots import pseudoknot_pairs
 from knotbench.pipeline.comparison import Comparison
 from knotbench.pipeline.plan import WHOLE_TRAINING_SET, Plan
@@ -27,7 +27,7 @@ def _references(plan: Plan, test: str) -> list[Rna]:
 
 
 def _predictions(plan: Plan, test: str, method: str) -> dict[str, Pairs]:
-    return {rna.id: rna.pairs for rna in read_records(Path(plan.predictions.format(set=test, method=method)))}
+    return read_predictions(Path(plan.predictions.format(set=test, method=method)))
 
 
 def _paper_figures(plan: Plan, main: Comparison) -> Iterator[Captioned]:

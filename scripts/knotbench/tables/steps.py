@@ -9,7 +9,7 @@ import numpy as np
 from knotbench import scoring as scorer
 from knotbench import similarity
 from knotbench.files import read_json, read_rows, write_tsv
-from knotbench.formats.tabular import read_records
+from knotbench.formats.tabular import read_predictions, read_records
 from knotbench.pipeline.comparison import Comparison, Scoring
 from knotbench.scoring import Convention
 from knotbench.structure import Pairs, Rna
@@ -56,13 +56,15 @@ def score(
     """`predictions`, `costs` and, if there is a training set, `audits` are in the order of `methods`."""
     rnas = read_records(reference)
 
+    rows_of = {path: _by_id(path, rnas) for path in {*costs, *audits}}  # Methods share an audit.
+
     def column(paths: list[Path], name: str) -> np.ndarray:
-        return np.array([[float(row[name] or "nan") for row in _by_id(path, rnas)] for path in paths]).T
+        return np.array([[float(row[name] or "nan") for row in rows_of[path]] for path in paths]).T
 
     failed = column(costs, "failed") > 0
     counts = np.zeros((3, len(rnas), len(methods), len(scorer.Counts._fields)), np.int64)
     for m, path in enumerate(predictions):
-        predicted = {rna.id: rna.pairs for rna in read_records(path)}
+        predicted = read_predictions(path)
         for k, rna in enumerate(rnas):
             counts[:, k, m] = _all_counts(rna, predicted[rna.id], failed[k, m], convention)
     scored = Results(

@@ -84,8 +84,9 @@ class Table:
         return sorted(filled, key=lambda name: name == "note")
 
     def _flat(self) -> Iterator[dict[str, object]]:
+        columns = self.columns()
         for row in self.rows:
-            cells = {name: row.get(name) for name in self.columns()}
+            cells = {name: row.get(name) for name in columns}
             scores = {name: cell for name, cell in cells.items() if isinstance(cell, Score)}
             flat: dict[str, object] = cells | {name: score.value for name, score in scores.items()}
             for name, score in scores.items():

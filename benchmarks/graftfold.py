@@ -15,6 +15,7 @@ from benchmarks.measure import KNOTBENCH, measure
 from knotbench import vienna
 from knotbench.folding import Folding
 from knotbench.formats.reader import read
+from knotbench.graftfold.energy.turner import turner_probabilities
 from knotbench.graftfold.library import Library
 from knotbench.graftfold.search import find_grafts
 from knotbench.structure import BASES, Rna
@@ -49,7 +50,7 @@ def tenfold_library(training: list[Rna], rnas: list[Rna]) -> None:
         return replace(rna, sequence="".join(letters))
 
     small, large = Library.of(training), Library.of([*training, *map(mutant, training * 9)])
-    known = {rna.id: vienna.pair_probabilities(rna.sequence) for rna in rnas}
+    known = {rna.id: turner_probabilities(rna.sequence) for rna in rnas}
     once, tenfold = cpu_seconds(
         [
             lambda r: find_grafts(small, r.sequence, known[r.id]),

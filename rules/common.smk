@@ -95,7 +95,7 @@ def model_of_part(wildcards):
 
 def probabilities_for_method(wildcards):
     needed = plan.method(wildcards.method).uses_pair_probabilities
-    return plan.probability_shards([plan.dataset_of(wildcards.set)] if needed else [])
+    return plan.probability_shards(plan.dataset_of(wildcards.set)) if needed else []
 
 
 def for_each_method(pattern):

@@ -1,7 +1,7 @@
 from knotbench.graftfold.paths import RELEASED_SOURCE, TEST_GRAFTS, TRAINING_GRAFTS
 
 # Raise it when a change to the search changes the grafts.
-GRAFTS_REVISION = 1
+GRAFTS_REVISION = 2
 
 
 rule graft_training_set:
@@ -9,7 +9,6 @@ rule graft_training_set:
     input:
         records=plan.training,
         roles=plan.roles,
-        probabilities=lambda wildcards: plan.probability_shards(plan.training_datasets(wildcards.experiment)),
     output:
         near=f"{plan.work}/{TRAINING_GRAFTS}".replace("{view}", "near"),
         far=f"{plan.work}/{TRAINING_GRAFTS}".replace("{view}", "far"),
@@ -26,8 +25,7 @@ rule graft_training_set:
         revision=GRAFTS_REVISION,
     shell:
         "knotbench step graftfold.steps.graft_training_set --records {input.records:q} --roles {input.roles:q}"
-        " --probabilities {input.probabilities:q} --shard {wildcards.shard}"
-        " --near {output.near:q} --far {output.far:q} --log {log:q}"
+        " --shard {wildcards.shard} --near {output.near:q} --far {output.far:q} --log {log:q}"
 
 
 rule graft_test_set:
@@ -38,7 +36,6 @@ rule graft_test_set:
         ),
         roles=lambda wildcards: plan.roles.format(experiment=plan.experiment_of[wildcards.set]),
         fasta=plan.test_fasta,
-        probabilities=lambda wildcards: plan.probability_shards([plan.dataset_of(wildcards.set)]),
     output:
         f"{plan.work}/{TEST_GRAFTS}",
     log:
@@ -54,8 +51,7 @@ rule graft_test_set:
         revision=GRAFTS_REVISION,
     shell:
         "knotbench step graftfold.steps.graft_test_set --records {input.records:q} --roles {input.roles:q}"
-        " --fasta {input.fasta:q} --probabilities {input.probabilities:q} --shard {wildcards.shard}"
-        " --output {output:q} --log {log:q}"
+        " --fasta {input.fasta:q} --shard {wildcards.shard} --output {output:q} --log {log:q}"
 
 
 if "tr0" in plan.experiments:

@@ -41,7 +41,10 @@ def _from_run(run: Path, name: str, experiment: str | None) -> tuple[Method, lis
     require_defined("--experiment", [experiment], config.run.experiments)
     require_defined(f"the methods of {run}", [name], config.methods_of(experiment))
     plan = Plan(config, ".")
-    library = {"library": [run / plan.training_of(experiment, name)]}
+    library = {
+        "library": [run / plan.training_of(experiment, name)],
+        "roles": [run / plan.roles.format(experiment=experiment)],
+    }
     models = [run / model for model in plan.models(experiment, name)]
     if absent := [model for model in models if not model.is_dir()]:
         raise UserError(f"{absent[0]} is missing: the run has not finished")

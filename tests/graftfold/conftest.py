@@ -1,8 +1,8 @@
 import pytest
 
-from knotbench import vienna
 from knotbench.data.settings import Synthetic
 from knotbench.data.synthetic import generate
+from knotbench.graftfold.energy.turner import turner_probabilities
 from knotbench.graftfold.library import Library
 from knotbench.graftfold.search import find_grafts
 
@@ -23,7 +23,7 @@ def evidence(library):
     """The arguments of `build_graph` for a sequence."""
 
     def gather(sequence):
-        probabilities = vienna.pair_probabilities(sequence)
+        probabilities = turner_probabilities(sequence)
         return sequence, probabilities, find_grafts(library, sequence, probabilities)
 
     return gather

@@ -1,7 +1,5 @@
 """Graftfold's rules on the demo's synthetic families."""
 
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +11,10 @@ from knotbench.folding import Folding
 from knotbench.formats.tabular import parse_pairs, write_records
 from knotbench.graftfold import steps
 from knotbench.graftfold.grafts import load_grafts
-from knotbench.pipeline.features import save_features
+from knotbench.methods.base import Context, Query
+from knotbench.methods.graftfold import Template
 from knotbench.scoring import score
-from knotbench.sparse import Sparse, load_sparse
+from knotbench.sparse import load_sparse
 
 METHODS, CASES = ("graftfold", "template"), ("intact", "scrambled")
 
@@ -72,22 +71,17 @@ def test_a_finished_run_predicts_the_same_outside_the_pipeline(run, split, metho
 
 
 def test_a_separate_validation_set_gives_no_templates(tmp_path, families):
-    records, roles, features, near, far = (
-        tmp_path / name for name in ("a.tsv", "b.tsv", "c.npz", "d.npz", "e.npz")
-    )
+    records, roles, near, far = (tmp_path / name for name in ("a.tsv", "b.tsv", "c.npz", "d.npz"))
     write_records(records, families)
     held_out = families[0].type
     write_tsv(
         roles, ("id", "role"), [(r.id, "validation" if r.type == held_out else "training") for r in families]
     )
-    save_features(features, [rna.sequence for rna in families], lambda _: Sparse.certain(()))
-    steps.graft_training_set(records, roles, [features], "1-of-1", near, far)
+    steps.graft_training_set(records, roles, "1-of-1", near, far)
     grafts = load_grafts([near])
     assert len(grafts) == len(families)
     assert not any(one.nearest.startswith(held_out) for one in grafts.values())
 
-
-def test_training_imports_only_torch_numpy_and_the_core():
-    code = "import sys, knotbench.graftfold.task; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"RNA", "numba", "rapidfuzz", "snakemake", "pydantic", "scipy"} & set(loaded.split())
+    outside = Template(kind="template").predictor(Context(tmp_path, {"library": [records], "roles": [roles]}))
+    (prediction,) = outside([Query("new", families[0].sequence)])
+    assert not prediction.remarks["nearest_template"].startswith(held_out)

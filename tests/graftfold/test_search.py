@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from knotbench import vienna
 from knotbench.data.settings import Synthetic
 from knotbench.data.synthetic import generate
 from knotbench.decoders import greedy
 from knotbench.errors import UserError
+from knotbench.graftfold.energy.turner import turner_probabilities
 from knotbench.graftfold.grafts import Grafts, load_grafts, save_grafts
 from knotbench.graftfold.library import Library
 from knotbench.graftfold.search import SHORTLISTED, find_grafts, training_grafts
@@ -46,7 +46,7 @@ def test_a_training_rna_is_never_its_own_template(families):
     library = Library.of(families + copies)
     strangers = 0
     for rna in families:
-        probabilities = vienna.pair_probabilities(rna.sequence)
+        probabilities = turner_probabilities(rna.sequence)
         assert find_grafts(library, rna.sequence, probabilities).similarity == 1
         near, far = training_grafts(library, rna, probabilities)
         assert near.similarity < 1 and far.similarity < 1

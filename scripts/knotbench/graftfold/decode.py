@@ -6,7 +6,7 @@ from knotbench.decoders import nested_then_knots
 from knotbench.sparse import Sparse
 from knotbench.structure import Pairs
 
-CUTOFF_PER_F1 = 0.42
+CUTOFF_PER_F1 = 0.46
 """A pair raises the expected F1 if its probability is over half of that F1; a little less validated best."""
 LOWEST_CUTOFF, LOWEST_KNOT_CUTOFF = 0.1, 0.3
 

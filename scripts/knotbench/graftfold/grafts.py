@@ -12,11 +12,12 @@ from knotbench.sparse import Sparse
 from knotbench.structure import CAN_PAIR, MIN_SPAN, UNKNOWN
 
 LAYOUT = "grafts/1"
+LONGEST_RNA = 5_000
 NO_PARTNER, PARTNER_LOST = -1, -2
 GAP = UNKNOWN + 1
 TRAITS = ("score", "fit", "stability", "identity", "coverage", "template_coverage", "density")
 """Per template: alignment score per base; the share of its pairs that stay canonical; their mean root
-ViennaRNA probability; identical and aligned shares of the query; its own aligned and paired shares."""
+Turner probability; identical and aligned shares of the query; its own aligned and paired shares."""
 _MERIT = np.array([1.0, 10.0, 5.0, 0, 0, 0, 0], np.float32)
 VOTE_TEMPERATURE = 0.6
 

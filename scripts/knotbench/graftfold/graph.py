@@ -11,7 +11,7 @@ from knotbench.structure import CAN_PAIR, MIN_SPAN, UNKNOWN, encode
 
 Array = NDArray[Any]
 
-PROBABILITY_FLOOR, VOTE_FLOOR, STRONG = 0.001, 0.01, 0.05
+PROBABILITY_FLOOR, VOTE_FLOOR, STRONG = 0.003, 0.01, 0.05
 """A pair over either floor is a candidate, and so are the stacked neighbours of a STRONG one."""
 EVEN_MERIT = 16
 """The best template's merit at which the vote is half trusted."""
@@ -34,7 +34,7 @@ class Graph(NamedTuple):
     cells: Array
     """(E, 2): each candidate's i and j."""
     pairs: Array
-    """(E, PAIR_FEATURES). The first is ViennaRNA's probability, the second the vote scaled by trust."""
+    """(E, PAIR_FEATURES). The first is the energy model's probability, the second the vote times trust."""
     tokens: Array
     """(E, 4): the pair's letters alone, with its inner and with its outer neighbours; and its loop size."""
     templates: Array
@@ -81,7 +81,7 @@ def _candidates(grid: _Grid, padded: Array, supports: list[tuple[Sparse, float]]
     return keys[_pairable(padded, *grid.cells(keys))]
 
 
-def _tokens(padded: Array, i: Array, j: Array) -> Array:
+def pair_tokens(padded: Array, i: Array, j: Array) -> Array:
     own, inner, outer = (padded[i + step] * LETTERS + padded[j - step] for step in (0, 1, -1))
     loop = np.minimum(j - i, LONGEST_LOOP + MIN_SPAN)
     tokens = np.stack([own, own * LETTERS**2 + inner, own * LETTERS**2 + outer, loop], axis=1)
@@ -188,7 +188,7 @@ def build_graph(sequence: str, probabilities: Sparse, grafts: Grafts) -> Graph:
         bases=np.stack(evidence.base_features(), axis=1).astype(np.float16),
         cells=np.stack([evidence.i, evidence.j], axis=1).astype(np.int16),
         pairs=np.stack(evidence.pair_features(), axis=1).astype(np.float16),
-        tokens=_tokens(evidence.padded, evidence.i, evidence.j),
+        tokens=pair_tokens(evidence.padded, evidence.i, evidence.j),
         templates=_template_features(grafts).astype(np.float16),
         ballots=np.stack([evidence.template, evidence.candidate], axis=1).astype(np.int32),
         ballot_features=np.stack(evidence.ballot_features(), axis=1).astype(np.float16),

@@ -8,13 +8,16 @@ from torch.nn import functional
 
 from knotbench.graftfold import graph
 from knotbench.graftfold.batch import REACH, Batch
+from knotbench.graftfold.energy.network import EnergyModel
 
 HEADS = 8
 LOGIT_LIMIT = 30.0
-RELATIVE_MERIT, CLOSE_RELATIVE_MERIT = 14.0, 17.0
+RELATIVE_MERIT, CLOSE_RELATIVE_MERIT = 14.5, 17.0
 """Merits at which the best template is as likely as not to be a relative, and a close one."""
 BROAD_FAMILIES = 100
-MOST_SPECIALIST, MOST_THERMODYNAMIC = 0.7, 0.35
+MOST_SPECIALIST = 0.7
+BROAD_ENERGY_SHARE, NARROW_ENERGY_SHARE = 0.3, 0.85
+"""The energy model's share for an RNA with no relative, after broad training and after narrow."""
 
 
 def _summed(values: Tensor, index: Tensor, count: int) -> Tensor:
@@ -124,16 +127,17 @@ class Expert(nn.Module):
 
 
 class Panel(nn.Module):
-    """A specialist, a generalist and ViennaRNA, mixed by how far each can be believed for this RNA.
+    """A specialist, a generalist and the energy model, mixed by how far each can be believed for this RNA.
 
     A specialist that has met only a few families folds every stranger into one of them. So without a close
-    template it counts only as far as its training was broad, and thermodynamics makes up for narrow training.
+    template it counts only as far as its training was broad, and the energy model makes up the rest.
     """
 
     breadth: Tensor
 
     def __init__(self, width: int, rounds: int, families: int = 0) -> None:
         super().__init__()
+        self.energy = EnergyModel().requires_grad_(False)  # It is trained first, and makes the graphs.
         self.specialist = Expert(width, width, rounds, general=False)
         self.generalist = Expert(16, 8, 3, general=True)
         self.register_buffer("breadth", torch.tensor(families / (families + BROAD_FAMILIES)))
@@ -142,8 +146,9 @@ class Panel(nn.Module):
         """Each candidate's probability."""
         merit, narrowness = batch.merits[batch.rna_of_base[batch.i]], 1 - self.breadth
         specialist = MOST_SPECIALIST * (1 - narrowness * torch.sigmoid(CLOSE_RELATIVE_MERIT - merit))
-        thermodynamic = MOST_THERMODYNAMIC * narrowness * torch.sigmoid(RELATIVE_MERIT - merit)
+        for_strangers = BROAD_ENERGY_SHARE * self.breadth + NARROW_ENERGY_SHARE * narrowness
+        energy = for_strangers * torch.sigmoid(RELATIVE_MERIT - merit)
         learned = torch.lerp(
             self.generalist(batch).probabilities(), self.specialist(batch).probabilities(), specialist
         )
-        return torch.lerp(learned, batch.pairs[:, 0], thermodynamic)
+        return torch.lerp(learned, batch.pairs[:, 0], energy)

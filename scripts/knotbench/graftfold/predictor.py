@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
-from knotbench.formats.tabular import read_records
+from knotbench.graftfold.energy.turner import turner_probabilities
 from knotbench.graftfold.grafts import Grafts, load_grafts
+from knotbench.graftfold.released import released_library
+from knotbench.graftfold.search import find_grafts
 from knotbench.methods.base import Context, Prediction, Predictor, Query
 from knotbench.sparse import Sparse
 
 Scorer = Callable[[str, Sparse, Grafts], Sparse]
-"""Pair scores from a sequence, its ViennaRNA probabilities and its grafts."""
+"""Pair scores from a sequence, its pair probabilities under Turner's energies, and its grafts."""
 
 
 def _graft_source(context: Context) -> Callable[[str, Sparse], Grafts]:
@@ -17,30 +19,27 @@ def _graft_source(context: Context) -> Callable[[str, Sparse], Grafts]:
     if "grafts" in context.extras:
         stored = load_grafts(context.extras["grafts"])
         return lambda sequence, _: stored[sequence]
-
-    # Only a search needs numba, which is slow to import.
-    from knotbench.graftfold.library import Library
-    from knotbench.graftfold.released import released_library
-    from knotbench.graftfold.search import find_grafts
-
     if context.model is None:
         library = released_library(context.mirror)
     else:
-        library = Library.of(rna for path in context.extras["library"] for rna in read_records(path))
-    return lambda sequence, probabilities: find_grafts(library, sequence, probabilities)
+        from knotbench.graftfold.steps import experiment_library
+
+        library = experiment_library(*context.extras["library"], *context.extras["roles"])
+    return lambda sequence, turner: find_grafts(library, sequence, turner)
 
 
 def grafting_predictor(context: Context, scorer: Scorer) -> Predictor:
     """Each RNA is predicted by itself, so the answer cannot depend on what else was asked."""
     grafts_of = _graft_source(context)
+    turner_probabilities("GGGAAACCC")  # Loads the kernels, which is no RNA's cost.
 
     def predict(queries: Sequence[Query]) -> list[Prediction]:
         predictions = []
-        for _, sequence, probabilities in queries:
-            assert probabilities is not None
-            grafts = grafts_of(sequence, probabilities)
+        for query in queries:
+            turner = turner_probabilities(query.sequence)
+            grafts = grafts_of(query.sequence, turner)
             predictions.append(
-                Prediction(scorer(sequence, probabilities, grafts), grafts.remarks(), grafts.seconds)
+                Prediction(scorer(query.sequence, turner, grafts), grafts.remarks(), grafts.seconds)
             )
         return predictions
 

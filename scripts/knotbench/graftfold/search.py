@@ -128,7 +128,7 @@ class _Query:
 
 
 def find_grafts(library: Library, sequence: str, probabilities: Sparse) -> Grafts:
-    """The best templates for a sequence, given its ViennaRNA pair probabilities."""
+    """The best templates for a sequence, given its pair probabilities under Turner's energies."""
     return _Query(library, sequence, probabilities).search(library.kinship(sequence))
 
 

@@ -10,6 +10,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from knotbench.decoders import greedy
 from knotbench.errors import UserError
 from knotbench.graftfold.decode import decode
+from knotbench.graftfold.grafts import LONGEST_RNA
 from knotbench.graftfold.paths import RELEASED_MODEL, TEST_GRAFTS, TRAINING_GRAFTS
 from knotbench.methods.base import Context, Predictor, Trainable
 from knotbench.sparse import Sparse
@@ -28,10 +29,11 @@ def _shards(plan: Plan, pattern: str, **wildcards: str) -> list[str]:
 class Grafting(Trainable):
     """A method whose templates are its experiment's training set."""
 
-    uses_pair_probabilities: ClassVar[bool] = True
+    revision: ClassVar[int] = 2
+    gives_probabilities: ClassVar[bool] = True
     released: ClassVar[bool] = True
 
-    max_length: int = Field(5_000, ge=1, le=5_000)
+    max_length: int = Field(LONGEST_RNA, ge=1, le=LONGEST_RNA)
 
     def extra_inputs(
         self, plan: Plan, name: str, experiment: str, test_set: str | None
@@ -63,8 +65,6 @@ class Template(Grafting):
 
 
 class Graftfold(Grafting):
-    gives_probabilities: ClassVar[bool] = True
-
     kind: Literal["graftfold"]
     width: int = Field(32, ge=4, le=256)
     rounds: int = Field(4, ge=1, le=16)
@@ -77,11 +77,10 @@ class Graftfold(Grafting):
     ) -> dict[str, list[str]]:
         if test_set is not None:
             return super().extra_inputs(plan, name, experiment, test_set)
-        views = {
+        return {
             view: _shards(plan, TRAINING_GRAFTS, experiment=experiment, variant=plan.variant(name), view=view)
             for view in ("near", "far")
         }
-        return views | {"probabilities": plan.probability_shards(plan.training_datasets(experiment))}
 
     def job(self) -> dict[str, Any]:
         fixed = {"decay": "linear", "weight_decay": 0.02, "beta2": 0.98, "clip": 1.0, "keep": "last"}
@@ -95,12 +94,10 @@ class Graftfold(Grafting):
         return 10 + self.epochs * self.rounds * self.width // 32
 
     def predictor(self, context: Context) -> Predictor:
-        from knotbench.graftfold.graph import build_graph
         from knotbench.graftfold.predictor import grafting_predictor
         from knotbench.training.job import load_model
 
-        network = load_model(context.model or RELEASED_MODEL, TASK)
-        return grafting_predictor(context, lambda *evidence: network(build_graph(*evidence)))
+        return grafting_predictor(context, load_model(context.model or RELEASED_MODEL, TASK))
 
     def decode(self, sequence: str, scores: Sparse) -> Pairs:
         return decode(scores)

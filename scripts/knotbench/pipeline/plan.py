@@ -109,12 +109,8 @@ class Plan:
         tests = self.experiments[experiment].tests
         return [self.reference.format(set=name) for name, test in tests.items() if test.overlap == "remove"]
 
-    def probability_shards(self, datasets: Iterable[str]) -> list[str]:
-        return [
-            self.probabilities.format(dataset=d, shard=s)
-            for d in dict.fromkeys(datasets)
-            for s in self.shards
-        ]
+    def probability_shards(self, dataset: str) -> list[str]:
+        return [self.probabilities.format(dataset=dataset, shard=shard) for shard in self.shards]
 
     # Methods
 

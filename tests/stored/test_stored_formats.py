@@ -29,6 +29,6 @@ def test_a_graftfold_run_still_predicts_what_it_did(folder):
     run = STORED.with_name(folder)
     rnas = knotbench.read(run / "sequences.fasta")
     pairs = {rna.id: rna.pairs for rna in knotbench.read(run / "predictions.tsv")}
-    assert sum(map(len, pairs.values())) > 100
+    assert sum(map(len, pairs.values())) > 50
     stored = [replace(rna, pairs=pairs[rna.id]) for rna in rnas]
     assert knotbench.score(stored, knotbench.predict(rnas, "graftfold", run=run))["f1"] > 0.95

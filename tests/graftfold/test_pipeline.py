@@ -68,6 +68,9 @@ def test_a_finished_run_predicts_the_same_outside_the_pipeline(run, split, metho
     folded = Folding(method, run=run).fold(split[1])
     assert [one.rna.pairs for one in folded] == predicted(run, "intact", method)
     assert {one.remarks["nearest_template"] for one in folded} <= {rna.id for rna in split[0]}
+    stored = load_sparse(run / f"work/parts/intact/{method}/fold0.npz")[0]
+    for one in folded:
+        assert one.probabilities.by_cell() == pytest.approx(stored[one.rna.id].by_cell(), abs=1e-3)
 
 
 def test_a_separate_validation_set_gives_no_templates(tmp_path, families):

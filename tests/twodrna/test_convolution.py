@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from unittest.mock import patch
@@ -75,3 +76,23 @@ print(torch.get_num_threads(), numba.get_num_threads())
     variables = {"OMP_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "4"}
     with patch.dict("os.environ", variables):
         assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "1"]
+
+
+TWO_EQUAL_STEPS = """
+import sys, contextlib, torch
+from knotbench.structure import Rna
+from knotbench.twodrna import task
+task.mixed_precision = lambda device: contextlib.nullcontext()
+network = task.network_to_train(int(sys.argv[1]), torch.device("cpu"))
+for _ in range(2):
+    task.backward(network, [task.Example.of(Rna("x", "GGGAAACCC" * 8, ()))])
+"""
+
+
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
+@pytest.mark.parametrize(("width", "cached"), [(8, True), (32, False)])
+def test_only_a_wide_training_goes_without_onednns_kernel_cache(width, cached):
+    command = [sys.executable, "-c", TWO_EQUAL_STEPS, str(width)]
+    log = subprocess.check_output(command, env=os.environ | {"ONEDNN_VERBOSE": "profile_create"}, text=True)
+    assert "cache_miss" in log
+    assert (":cache_hit" in log) == cached

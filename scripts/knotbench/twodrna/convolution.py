@@ -1,5 +1,6 @@
 """The U-Net's 3 x 3 convolution, which picks the faster of two methods for each map."""
 
+import os
 from typing import Self
 
 import torch
@@ -10,6 +11,21 @@ from torch import Tensor, nn
 WINOGRAD_MIN_SIZE = 12
 WINOGRAD_MIN_TRAINING_SIZE = 24
 WINOGRAD_MIN_CHANNELS = 32
+
+
+def _suits_winograd(device: torch.device, channels: int) -> bool:
+    return device.type == "cpu" and not torch.is_autocast_enabled("cpu") and channels >= WINOGRAD_MIN_CHANNELS
+
+
+def limit_kernel_caches(device: torch.device, width: int) -> None:
+    """Call before the process's first convolution, under the autocast that it will use.
+
+    oneDNN and torch each cache a kernel for every shape. Over hundreds of RNA lengths these split up the
+    heap, and a training's memory doubles. Beside Winograd's method they save little time.
+    """
+    if _suits_winograd(device, width):
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+        os.environ.setdefault("LRU_CACHE_CAPACITY", "1")  # torch's, which must be positive.
 
 
 class Convolution(nn.Conv2d):
@@ -25,8 +41,7 @@ class Convolution(nn.Conv2d):
 
     def forward(self, x: Tensor) -> Tensor:
         min_size = WINOGRAD_MIN_TRAINING_SIZE if self.training else WINOGRAD_MIN_SIZE
-        large = x.shape[-1] >= min_size and min(self.weight.shape[:2]) >= WINOGRAD_MIN_CHANNELS
-        if not (large and len(x) == 1 and x.is_cpu) or torch.is_autocast_enabled("cpu"):
+        if len(x) > 1 or x.shape[-1] < min_size or not _suits_winograd(x.device, min(self.weight.shape[:2])):
             return super().forward(x)
         from knotbench.twodrna import winograd  # It needs numba, which a GPU node may lack.
 

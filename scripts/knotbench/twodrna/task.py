@@ -18,6 +18,7 @@ from knotbench.training.device import best_device, mixed_precision
 from knotbench.training.job import Job
 from knotbench.training.lstm import one_hot, tagging_loss
 from knotbench.training.weights import restore
+from knotbench.twodrna.convolution import limit_kernel_caches
 from knotbench.twodrna.decode import PROBABILITY_FLOOR, decode
 from knotbench.twodrna.network import Network, pair_loss
 from knotbench.twodrna.unet import square_mask
@@ -36,6 +37,12 @@ class Example(NamedTuple):
         rna = Rna(rna.id, rna.sequence.ljust(MIN_LENGTH, "N"), rna.pairs)
         partner = partners(canonical_pairs(rna.sequence, rna.pairs), len(rna.sequence))
         return cls(one_hot(rna.sequence), torch.from_numpy(symbol_labels(rna)), torch.tensor(partner))
+
+
+def network_to_train(width: int, device: torch.device) -> Network:
+    with mixed_precision(device):
+        limit_kernel_caches(device, width)
+    return Network(width).to(device)
 
 
 def bucket_for(device: torch.device) -> int:
@@ -101,7 +108,7 @@ def probabilities(network: Network, sequence: str) -> Sparse:
 class Task:
     def __init__(self, job: Job) -> None:
         device = best_device()
-        self.network = Network(job.settings["width"]).to(device)
+        self.network = network_to_train(job.settings["width"], device)
         self.examples = [Example.of(rna) for rna in job.training()]
         self.validation = job.validation()
         self.cutoff = job.settings["cutoff"]

@@ -1,48 +1,63 @@
 """Time 2dRNA beside the literal model, on the device that training would use.
 
-usage: python -m benchmarks.twodrna results/quick/experiments/paper/training-all.tsv [--batches N]
+usage: python -m benchmarks.twodrna results/quick/experiments/paper/training-all.tsv [--batches N] [--folds N]
 """
 
-import json
 import random
-import sys
+import resource
 import time
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import nullcontext
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
+from threading import Barrier
+from typing import NamedTuple
 from unittest.mock import patch
 
 import torch
 from tabulate import tabulate
 
 from benchmarks.literal_2drna import Literal
-from benchmarks.measure import measure
 from knotbench.formats.tabular import read_records
 from knotbench.structure import Rna
-from knotbench.training.device import best_device
+from knotbench.training.device import best_device, describe_machine
 from knotbench.training.lstm import one_hot
 from knotbench.twodrna.network import Network
-from knotbench.twodrna.task import Example, backward, bucket_for, probabilities
+from knotbench.twodrna.task import Example, backward, bucket_for, network_to_train, probabilities
 
 BATCH = 16
 FOLD_SHARE = 0.9
+Work = Callable[[Sequence[Rna]], None]
 
 
-def _worker(model: str, job: str, width: int, device: torch.device) -> Callable[[Sequence[Rna]], object]:
-    network = (Literal(width) if model == "literal" else Network(width)).to(device).train(job == "training")
-    optimiser = torch.optim.Adam(network.parameters(), 0.002, fused=model != "literal")
+class Timing(NamedTuple):
+    seconds: float
+    setup_seconds: float
+    peak_mb: int
+
+
+def _trainer(literal: bool, width: int, device: torch.device) -> Work:
+    network = Literal(width).to(device) if literal else network_to_train(width, device)
+    optimiser = torch.optim.Adam(network.parameters(), 0.002, fused=not literal)
+    step = (
+        network.backward
+        if isinstance(network, Literal)
+        else partial(backward, network, bucket=bucket_for(device))
+    )
 
     def train(rnas: Sequence[Rna]) -> None:
         optimiser.zero_grad()
-        step = (
-            network.backward
-            if isinstance(network, Literal)
-            else partial(backward, network, bucket=bucket_for(device))
-        )
         step([Example.of(rna) for rna in rnas])
         optimiser.step()
+
+    return train
+
+
+def _predictor(literal: bool, width: int, device: torch.device) -> Work:
+    network = (Literal(width) if literal else Network(width)).to(device).eval()
 
     @torch.no_grad()
     def predict(rnas: Sequence[Rna]) -> None:
@@ -52,24 +67,48 @@ def _worker(model: str, job: str, width: int, device: torch.device) -> Callable[
             else:
                 probabilities(network, rna.sequence)
 
-    return train if job == "training" else predict
+    return predict
 
 
-def time_one(given: Namespace) -> None:
-    """Set-up is building the model and a first step on the shortest RNA."""
-    rnas, device, (model, job) = read_records(given.training), best_device(), given.only
+def _time_process(given: Namespace, literal: bool, training: bool, ready: Barrier) -> Timing:
+    """Set-up is building the model, a first step on the shortest RNA, and any warm-up."""
+    rnas, device = read_records(given.training), best_device()
     sample = random.Random(0).sample(rnas, BATCH * given.batches)
+    batches = [sample[first : first + BATCH] for first in range(0, len(sample), BATCH)]
     torch.set_flush_denormal(True)
+    torch.set_num_threads(max(1, torch.get_num_threads() // ready.parties))
+    if given.float32:
+        patch("knotbench.twodrna.task.mixed_precision", lambda _: nullcontext()).start()
+
+    def run(work: Work, batches: Sequence[Sequence[Rna]]) -> float:
+        for batch in batches:
+            work(batch)
+        torch.get_device_module(device).synchronize()
+        return time.perf_counter()
+
     start = time.perf_counter()
-    work = _worker(model, job, given.width, device)
-    work([min(rnas, key=lambda rna: len(rna.sequence))])
-    ready = time.perf_counter()
-    for first in range(0, len(sample), BATCH):
-        work(sample[first : first + BATCH])
-    per_rna = (time.perf_counter() - ready) / len(sample)
-    seconds = per_rna * len(rnas) * FOLD_SHARE if job == "training" else per_rna
-    gpu_mb = torch.cuda.max_memory_allocated() / 2**20 if device.type == "cuda" else None
-    print(json.dumps([ready - start, seconds, gpu_mb]))
+    work = (_trainer if training else _predictor)(literal, given.width, device)
+    shortest = min(rnas, key=lambda rna: len(rna.sequence))
+    setup = run(work, [[shortest], *(batches if given.warm_up else [])]) - start
+    ready.wait()
+    start = time.perf_counter()
+    per_rna = (run(work, batches) - start) / len(sample)
+    if device.type == "cuda":
+        peak_mb = torch.cuda.max_memory_allocated() >> 20
+    else:
+        peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+    return Timing(per_rna * len(rnas) * FOLD_SHARE if training else per_rna, setup, peak_mb)
+
+
+def time_together(given: Namespace, literal: bool, training: bool, processes: int) -> Timing:
+    """New processes, so that peak memory is their own, which start together and share the device."""
+    context = get_context("spawn")
+    # The manager closes first, so that one process's failure frees those that wait for it.
+    with ProcessPoolExecutor(processes, context) as pool, context.Manager() as manager:
+        ready = manager.Barrier(processes)
+        futures = [pool.submit(_time_process, given, literal, training, ready) for _ in range(processes)]
+        seconds, setups, peaks = zip(*(future.result() for future in as_completed(futures)), strict=True)
+    return Timing(max(seconds) / processes, max(setups), sum(peaks))
 
 
 def main() -> None:
@@ -77,27 +116,23 @@ def main() -> None:
     parser.add_argument("training", type=Path)
     parser.add_argument("--batches", type=int, default=4, help="of 16 RNAs, drawn with a fixed seed")
     parser.add_argument("--width", type=int, default=32)
+    parser.add_argument("--folds", type=int, nargs="+", default=[], help="also train this many at once")
+    parser.add_argument("--warm-up", action="store_true", help="run the batches once first, as a GPU needs")
     parser.add_argument("--float32", action="store_true", help="as on hardware without bfloat16")
-    parser.add_argument("--only", nargs=2, help=SUPPRESS)
     given = parser.parse_args()
-    if given.only:
-        without_bfloat16 = patch("knotbench.twodrna.task.mixed_precision", lambda _: nullcontext())
-        with without_bfloat16 if given.float32 else nullcontext():
-            return time_one(given)
     rows = []
-    for job, unit in (("training", "fold-epoch"), ("prediction", "RNA")):
-        seconds = {}
-        for model in ("literal", "knotbench"):  # One process each, so that peak memory is its own.
-            cost = measure(sys.executable, "-m", "benchmarks.twodrna", *sys.argv[1:], "--only", model, job)
-            setup, seconds[model], gpu_mb = json.loads(cost.output.splitlines()[-1])
-            ratio = seconds["literal"] / seconds[model]
-            rows.append(
-                (job, model, f"{seconds[model]:.4g} per {unit}", ratio, setup, round(gpu_mb or cost.peak_mb))
-            )
-    print(f"{best_device()}, {torch.get_num_threads()} threads, width {given.width}")
-    print(
-        tabulate(rows, ("", "model", "seconds", "speed-up", "set-up s", "peak MB"), "github", floatfmt=".1f")
-    )
+    for training, job in ((True, "training, per fold-epoch"), (False, "prediction, per RNA")):
+        timings = {"literal": time_together(given, True, training, 1)}
+        for folds in [1, *given.folds] if training else [1]:
+            name = "knotbench" if folds == 1 else f"knotbench, {folds} folds at once"
+            timings[name] = time_together(given, False, training, folds)
+        rows += [
+            (job, name, seconds, timings["literal"].seconds / seconds, setup, peak_mb)
+            for name, (seconds, setup, peak_mb) in timings.items()
+        ]
+    print(f"{describe_machine()}, {torch.get_num_threads()} threads, width {given.width}")
+    header = ("", "model", "seconds", "speed-up", "set-up s", "peak MB")
+    print(tabulate(rows, header, "github", floatfmt=("", "", ".4g", ".1f", ".1f")))
 
 
 if __name__ == "__main__":

@@ -47,10 +47,15 @@ def test_a_fresh_run_trains_only_the_missing_fold_and_ends_the_same(knotbench, e
     assert any(row["pairs"] for row in read_rows(results / "predictions/ts0/dmfold.tsv"))
     assert not any(row["cpu_seconds"] for row in read_rows(results / "work/costs/ts0/dmfold.tsv"))
 
+
+def test_a_fold_from_another_seed_stops_the_run_before_any_training(knotbench, elsewhere, tmp_path):
+    (tmp_path / "my.yaml").write_text(json.dumps(CONFIG | {"finished_folds": FINISHED}))
+    (tmp_path / FINISHED / "ts0/dmfold").mkdir(parents=True)
     shutil.copy(elsewhere / "work/parts/ts0/dmfold/fold1.npz", tmp_path / FINISHED / "ts0/dmfold/fold0.npz")
     error = knotbench("run", "--configfile", "my.yaml", cwd=tmp_path, fails=True).stderr
     assert f"{FINISHED}/ts0/dmfold/fold0.npz: this fold is not from this run" in error
     assert "seed 1, not 0" in error
+    assert not (tmp_path / "results").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What happens before the first job and after the last."""
 
+import json
 import os
 import re
 import shutil
@@ -10,10 +11,12 @@ from typing import Any
 
 from knotbench.config import load_config
 from knotbench.data import cdhit
-from knotbench.errors import UserError, exit_on_user_error
+from knotbench.errors import UserError, exit_on_user_error, located
 from knotbench.installation import MIRROR_VARIABLE, put_own_programs_on_path, shipped_or_own
+from knotbench.parts import Part
 from knotbench.pipeline.plan import WHOLE_TRAINING_SET, Plan
 from knotbench.tables.table import load_tables
+from knotbench.training.origin import require_same, settings_in
 
 
 def _finished_fold_problems(folder: Path) -> Iterator[str]:
@@ -23,6 +26,17 @@ def _finished_fold_problems(folder: Path) -> Iterator[str]:
     for path in sorted(folder.rglob("fold*.npz")):
         if not re.fullmatch(r"[^/]+/[^/]+/fold(0|[1-9]\d*)\.npz", path.relative_to(folder).as_posix()):
             yield f"finished_folds: {path} is not named like {folder}/SET/METHOD/fold0.npz"
+
+
+def _check_finished_folds(plan: Plan) -> None:
+    """Before the missing folds train. Their RNAs can only be checked later, once the sets are made."""
+    for test, experiment in plan.experiment_of.items():
+        for name in plan.methods_on(test):
+            for fold, path in plan.finished_folds(test, name).items():
+                if origin := Part.load(path).origin:
+                    wanted = settings_in(json.loads(plan.job(experiment, name, fold)))
+                    with located(path):
+                        require_same(origin["recipe"], wanted)
 
 
 def _problems(plan: Plan, with_conda: bool) -> Iterator[str]:
@@ -58,6 +72,8 @@ def prepare(user: Mapping[str, Any], with_conda: bool, check: bool) -> Plan:
             problems.append(f"mirror: there is no folder {mirror}")
         if problems:
             raise UserError("\n  ".join(["cannot start:", *problems]))
+        if check:
+            _check_finished_folds(plan)
     return plan
 
 

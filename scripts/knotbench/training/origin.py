@@ -28,9 +28,14 @@ def training_digest(*sets: Iterable[Rna]) -> str:
     return _digest([[(rna.sequence, rna.pairs) for rna in rnas] for rnas in sets])
 
 
+def settings_in(job: Mapping[str, Any]) -> dict[str, Any]:
+    """The part of a recipe that is known before there is any data."""
+    return {"module": job["module"], **job["settings"], **job["schedule"], "seed": job["seed"]}
+
+
 def recipe(about: Mapping[str, Any], test: Sequence[Rna]) -> dict[str, Any]:
     """From what `Job.about` says, and the RNAs that were predicted."""
-    known = {"module": about["module"], **about["settings"], **about["schedule"], "seed": about["seed"]}
+    known = settings_in(about)
     if "data" in about:
         known[TRAINING_RNAS] = about["data"]
     return known | {TEST_RNAS: _digest(sorted((rna.id, rna.sequence) for rna in test))}

@@ -3,7 +3,8 @@ preset: paper
 finished_folds: reproduction/folds
 
 run:
-  methods: [2drna]
+  methods: [2drna, 2drna-db]
 
 methods:
   2drna: { folds: 1, epochs: 8 }
+  2drna-db: { epochs: 5 }

@@ -1,6 +1,7 @@
 """DMfold's prediction unit: the network, its training and its windows."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -71,7 +72,8 @@ class Task:
 
     def backward(self, batch: Sequence[int]) -> float:
         rows, labels = zip(*(self.examples[index] for index in batch), strict=True)
-        with mixed_precision(self.device):
+        # On a GPU, autocast runs LSTMs in float16 and not bfloat16. These gradients would underflow it.
+        with mixed_precision(self.device) if self.device.type == "cpu" else nullcontext():
             loss = tagging_loss(self.network(rows), labels)
         loss.backward()
         return loss.item()

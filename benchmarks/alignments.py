@@ -24,7 +24,7 @@ def main(alignment: str) -> None:
         "every column pair, composite net": (sys.executable, "-c", SCAN, alignment),
         "knotbench consensus": (KNOTBENCH, "consensus", alignment),
     }
-    rows = [(name, *measure(*command)[:3]) for name, command in tasks.items()]
+    rows = [(name, *measure(*command)) for name, command in tasks.items()]
     print(tabulate(rows, ("task", "wall s", "CPU s", "peak MB"), "github", floatfmt=".1f"))
 
 

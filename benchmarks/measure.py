@@ -14,7 +14,6 @@ class Cost(NamedTuple):
     wall_seconds: float
     cpu_seconds: float
     peak_mb: float
-    output: str
 
 
 def measure(*command: object, cwd: Path | None = None) -> Cost:
@@ -29,4 +28,4 @@ def measure(*command: object, cwd: Path | None = None) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{' '.join(words)} failed:\n{output}")
-    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)

@@ -29,7 +29,7 @@ def _finished_fold_problems(folder: Path) -> Iterator[str]:
 
 
 def _check_finished_folds(plan: Plan) -> None:
-    """Before the missing folds train. Their RNAs can only be checked later, once the sets are made."""
+    """Before the missing folds train. Reading each whole finds damage too; its RNAs are checked later."""
     for test, experiment in plan.experiment_of.items():
         for name in plan.methods_on(test):
             for fold, path in plan.finished_folds(test, name).items():

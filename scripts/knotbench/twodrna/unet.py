@@ -40,12 +40,19 @@ def convolve_pairwise_sum(h: Tensor, line: Tensor, weight: Tensor) -> Tensor:
     """
     batch, size, channels = h.shape
     width = len(weight)
-    kernels = torch.stack([weight.permute(0, 3, 1, 2), weight.permute(0, 2, 1, 3)]).reshape(-1, channels, 3)
+    kernels = torch.stack([weight.permute(3, 0, 1, 2), weight.permute(2, 0, 1, 3)]).reshape(-1, channels, 3)
     lines = functional.conv1d((h * line[..., None]).mT, kernels, padding=1)
-    rows, columns = lines.reshape(batch, 2, width, 3, size).unbind(1)
-    shifted = functional.pad(line.to(rows.dtype), (1, 1)).unfold(1, size, 1)[:, None].expand_as(rows)
-    product = torch.cat([rows, shifted], 2).mT @ torch.cat([shifted, columns], 2)
-    return product.contiguous(memory_format=torch.channels_last)
+    sides = lines.reshape(batch, 2, 3, width, size).permute(1, 0, 4, 2, 3).contiguous()
+    shifted = functional.pad(line.to(lines.dtype), (1, 1)).unfold(1, 3, 1)[:, None]
+    # Both terms come out channels-last. Moving a whole map's channels would take longer than the products.
+    by_rows, by_columns = (shifted @ side for side in sides)
+    return (by_rows + by_columns.transpose(1, 2)).permute(0, 3, 1, 2)
+
+
+def _grow(layer: nn.Module, x: Tensor) -> Tensor:
+    """The transposed convolution, with its bias added apart: oneDNN is slow at that one's gradient."""
+    grown = functional.conv_transpose2d(x, layer.get_parameter("weight"), stride=2)
+    return grown.add_(layer.get_parameter("bias").to(grown.dtype)[:, None, None])
 
 
 class NormRelu(nn.Module):
@@ -111,7 +118,7 @@ class UNet(nn.Module):
 
         x = self.dropout(skips.pop())
         for level in reversed(range(DEPTH)):
-            x, below = self.grow[level](x), sizes[level + 1]
+            x, below = _grow(self.grow[level], x), sizes[level + 1]
             # Pooling dropped the last row and column of an odd size; they come back as zeros.
             x = _masked(x, square_mask(None if below is None else 2 * below, x.shape[-1]))
             if skips[-1].shape[-1] > x.shape[-1]:

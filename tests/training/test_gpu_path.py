@@ -22,8 +22,7 @@ def task_of(module):
 def test_a_step_leaves_no_tensor_behind_on_the_cpu(module, monkeypatch):
     """Torch's `meta` device holds no values, but like a GPU it refuses to mix with CPU tensors."""
     monkeypatch.setattr(module, "best_device", lambda: torch.device("meta"))
-    monkeypatch.setattr(module, "mixed_precision", lambda _: nullcontext())
-    monkeypatch.setattr(twodrna, "bucket_for", lambda _: twodrna.GPU_BUCKET)
+    monkeypatch.setattr(torch, "autocast", lambda *_, enabled: nullcontext())
     monkeypatch.setattr(torch.Tensor, "item", lambda _: 0.0)
     task = task_of(module)
     task.backward([0, 1])

@@ -57,6 +57,28 @@ def test_a_killed_training_ends_with_the_weights_of_an_unbroken_one(tmp_path):
     assert float(curves[0][-1]) < float(curves[0][0])
 
 
+def side_by_side(folder, model="model{}"):
+    command = [sys.executable, "-c", BARE_TRAINER, folder / "fold{}", folder / model, "--folds", "0", "1"]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_folds_side_by_side_end_with_the_weights_that_each_gets_alone(tmp_path):
+    folds = [prepare(tmp_path / "fold0"), prepare(tmp_path / "fold1", training=RNAS[5:])]
+    assert side_by_side(tmp_path).returncode == 0
+    for number, fold in enumerate(folds):
+        train(fold)
+        wanted, found = (
+            load_weights(at / "weights.npz")[0] for at in (fold / "model", tmp_path / f"model{number}")
+        )
+        assert all(np.array_equal(found[name], wanted[name]) for name in wanted)
+
+
+def test_folds_side_by_side_may_not_share_an_output(tmp_path):
+    refused = side_by_side(tmp_path, model="one")
+    assert refused.returncode == 2
+    assert "one needs {} where the fold's number goes" in refused.stderr
+
+
 @pytest.mark.parametrize("change", [{"rate": 0.02}, {"training": RNAS[3:]}], ids=["settings", "data"])
 def test_a_checkpoint_of_another_training_is_ignored(tmp_path, change):
     train(prepare(tmp_path), kill_at="epoch 2,")

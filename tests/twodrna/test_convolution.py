@@ -79,13 +79,14 @@ print(torch.get_num_threads(), numba.get_num_threads())
 
 
 TWO_EQUAL_STEPS = """
-import sys, contextlib, torch
+import sys, torch
 from knotbench.structure import Rna
+from knotbench.training import device
 from knotbench.twodrna import task
-task.mixed_precision = lambda device: contextlib.nullcontext()
+device.has_bfloat16 = lambda _: False
 network = task.network_to_train(int(sys.argv[1]), torch.device("cpu"))
 for _ in range(2):
-    task.backward(network, [task.Example.of(Rna("x", "GGGAAACCC" * 8, ()))])
+    task.runner_for(network).backward([task.Example.of(Rna("x", "GGGAAACCC" * 8, ()))])
 """
 
 

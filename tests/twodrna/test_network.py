@@ -1,5 +1,4 @@
 import random
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -10,8 +9,10 @@ from knotbench.formats.dotbracket import parse_brackets
 from knotbench.structure import Rna
 from knotbench.symbols import SYMBOLS, symbol_labels
 from knotbench.training.lstm import one_hot
+from knotbench.twodrna.examples import Example
+from knotbench.twodrna.maps import Alone
 from knotbench.twodrna.network import Network
-from knotbench.twodrna.task import Example, backward, probabilities
+from knotbench.twodrna.one_by_one import OneByOne
 
 LENGTHS = (32, 37, 37, 47, 50, 63, 65)
 
@@ -36,46 +37,42 @@ def models():
     return literal, fast
 
 
-def test_outputs_equal_the_literal_model_alone_and_in_a_padded_batch(models):
+def test_outputs_equal_the_literal_model(models):
     literal, fast = models
-    lengths = torch.tensor(LENGTHS)
     padded = torch.nn.utils.rnn.pad_sequence([one.bases for one in EXAMPLES], True, padding_value=7).double()
-    encoded = fast.encode(padded, lengths)
-    symbols, pairs = fast.tagger(encoded), fast.unet(encoded, lengths)
+    encoded = fast.encode(padded, torch.tensor(LENGTHS))
     for k, length in enumerate(LENGTHS):
         wanted_symbols, wanted_pairs = literal(EXAMPLES[k].bases.double())
-        torch.testing.assert_close(symbols[k, :length], wanted_symbols)
-        torch.testing.assert_close(pairs[k, :length, :length], wanted_pairs)
-        torch.testing.assert_close(fast.unet(encoded[k : k + 1, :length])[0], wanted_pairs)
+        torch.testing.assert_close(fast.tagger(encoded)[k, :length], wanted_symbols)
+        torch.testing.assert_close(fast.unet(encoded[k : k + 1, :length], Alone(length))[0], wanted_pairs)
 
 
-@pytest.mark.parametrize("bucket", [1, 32], ids=["as on a CPU", "as on a GPU"])
-def test_loss_and_gradients_equal_the_literal_model(models, bucket):
+def test_loss_and_gradients_equal_the_literal_model(models):
     literal, fast = models
-    assert backward(fast, EXAMPLES[::-1], bucket) == pytest.approx(literal.backward(EXAMPLES))
+    assert float(OneByOne(fast).backward(EXAMPLES[::-1])) == pytest.approx(literal.backward(EXAMPLES))
     for name, weight in literal.named_parameters():
         assert weight.grad.abs().max() > 0
         torch.testing.assert_close(fast.get_parameter(package_name(name)).grad, weight.grad)
 
 
 def test_loss_and_gradients_equal_the_literal_model_by_winograds_method_too(models, monkeypatch):
-    monkeypatch.setattr("knotbench.twodrna.task.mixed_precision", lambda _: nullcontext())
+    monkeypatch.setattr("knotbench.training.device.has_bfloat16", lambda _: False)
     monkeypatch.setattr("knotbench.twodrna.convolution.WINOGRAD_MIN_CHANNELS", 1)
-    test_loss_and_gradients_equal_the_literal_model(models, bucket=1)
+    test_loss_and_gradients_equal_the_literal_model(models)
 
 
 def test_mixed_precision_prediction_stays_close_to_the_literal_model(models):
     literal, fast = (model.float() for model in models)
     sequence = "".join(random.Random(0).choices("ACGU", k=75))
     wanted = literal(one_hot(sequence))[1].sigmoid().detach().numpy()
-    found = probabilities(fast, sequence)
+    (found,) = OneByOne(fast).probabilities([sequence])
     assert len(found.values) == 75 * 74 // 2
     assert np.abs(found.values - ((wanted + wanted.T) / 2)[tuple(found.cells.T)]).mean() < 0.005
 
 
 @pytest.mark.parametrize("sequence", ["G", "GANAC", "GGGGRAAAAAAAACCCC"])
 def test_short_input_is_padded_and_the_padding_never_pairs(models, sequence):
-    cells = probabilities(models[1].float(), sequence).cells
+    cells = OneByOne(models[1].float()).probabilities([sequence])[0].cells
     assert len(cells) == len(sequence) * (len(sequence) - 1) // 2
 
 

@@ -14,7 +14,7 @@ from knotbench.structure import BASES
 from knotbench.symbols import SYMBOLS, symbol_labels
 from knotbench.training.device import best_device, mixed_precision
 from knotbench.training.job import Job
-from knotbench.training.lstm import TwoWayLstm, one_hot, tagging_loss
+from knotbench.training.lstm import TwoWayLstm, one_hot, tagging_losses
 from knotbench.training.weights import restore
 
 WINDOW, STRIDE = 300, 100
@@ -74,7 +74,8 @@ class Task:
         rows, labels = zip(*(self.examples[index] for index in batch), strict=True)
         # On a GPU, autocast runs LSTMs in float16 and not bfloat16. These gradients would underflow it.
         with mixed_precision(self.device) if self.device.type == "cpu" else nullcontext():
-            loss = tagging_loss(self.network(rows), labels)
+            logits = self.network(rows)
+            loss = tagging_losses(logits, pad_sequence(list(labels), True, -1).to(logits.device)).mean()
         loss.backward()
         return loss.item()
 
@@ -86,10 +87,10 @@ class Task:
         return torch.cat(right).float().mean().item()
 
 
-def load(weights: Arrays, settings: Mapping[str, Any]) -> Callable[[str], Sparse]:
+def load(weights: Arrays, settings: Mapping[str, Any]) -> Callable[[Sequence[str]], list[Sparse]]:
     network = Network(**settings)
     restore(network, weights)
     network.to(best_device()).eval()
-    return lambda sequence: Sparse.from_dense(
-        symbol_probabilities(network, sequence).numpy(), PROBABILITY_FLOOR
-    )
+    return lambda sequences: [
+        Sparse.from_dense(symbol_probabilities(network, one).numpy(), PROBABILITY_FLOOR) for one in sequences
+    ]

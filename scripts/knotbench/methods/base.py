@@ -178,4 +178,4 @@ class Network(Trainable):
 
         assert context.model is not None
         scores = load_model(context.model, self.module)
-        return lambda queries: [Prediction(scores(query.sequence)) for query in queries]
+        return lambda queries: [Prediction(found) for found in scores([query.sequence for query in queries])]

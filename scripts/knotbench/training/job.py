@@ -1,8 +1,9 @@
 """A fold's folder: everything that one training needs, so that it can be copied to another machine."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -70,16 +71,21 @@ class Job:
 
     def run(self, model: Path) -> None:
         """Train, resuming if there is a checkpoint, and write weights and curve into the folder `model`."""
+        for _ in self.steps(model):
+            pass
+
+    def steps(self, model: Path) -> Iterator[None]:
+        """`run`, pausing after each step."""
         from knotbench.training.checkpoint import Epoch
         from knotbench.training.device import describe_machine
-        from knotbench.training.trainer import Schedule, train
+        from knotbench.training.trainer import Schedule, training_steps
         from knotbench.training.weights import save_weights
 
         # The checkpoint stays outside `model`, which Snakemake deletes when a job fails.
         checkpoint = self.folder / "checkpoint.npz"
-        task = import_module(self.module).Task
+        build = partial(import_module(self.module).Task, self)
         schedule, fingerprint = Schedule(**self.schedule), self.fingerprint()
-        progress = train(lambda: task(self), schedule, self.seed, checkpoint, fingerprint, self.name)
+        progress = yield from training_steps(build, schedule, self.seed, self.name, checkpoint, fingerprint)
         write_tsv(model / CURVE, Epoch._fields, progress.curve)
         about = self.about() | {"fingerprint": fingerprint, "machine": describe_machine()}
         save_weights(model / WEIGHTS, progress.weights, about)

@@ -1,11 +1,8 @@
 """What the LSTM taggers share: input code, two-way layers on padded batches, and the loss."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 
 from knotbench.structure import BASES, encode
 
@@ -15,11 +12,10 @@ def one_hot(sequence: str) -> Tensor:
     return functional.one_hot(torch.from_numpy(encode(sequence)).long(), len(BASES) + 1)[:, :-1].float()
 
 
-def tagging_loss(logits: Tensor, labels: Sequence[Tensor]) -> Tensor:
-    """Cross-entropy of padded logits (B, L, classes): the mean over rows of each row's mean."""
-    padded = pad_sequence(list(labels), True, -1).to(logits.device)
-    losses = functional.cross_entropy(logits.mT, padded, ignore_index=-1, reduction="none")
-    return (losses.sum(1) / (padded >= 0).sum(1)).mean()
+def tagging_losses(logits: Tensor, labels: Tensor) -> Tensor:
+    """Each row's mean cross-entropy, from logits (B, L, classes) and labels that are padded with -1."""
+    losses = functional.cross_entropy(logits.mT, labels, ignore_index=-1, reduction="none")
+    return losses.sum(1) / (labels >= 0).sum(1).clamp(min=1)
 
 
 class TwoWayLstm(nn.Module):

@@ -2,10 +2,10 @@
 
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, Protocol, SupportsFloat
 
 import numpy as np
 import torch
@@ -27,8 +27,8 @@ class Task(Protocol):
     def __len__(self) -> int:
         """Examples in one epoch."""
 
-    def backward(self, batch: Sequence[int]) -> float:
-        """Add these examples' gradients to the network, and return their mean loss."""
+    def backward(self, batch: Sequence[int]) -> SupportsFloat:
+        """Add these examples' gradients to the network. Their mean loss is read when the epoch ends."""
 
     def validate(self) -> float:
         """A score on held-out data, higher being better."""
@@ -55,7 +55,7 @@ class Schedule:
 
 def _run_epoch(
     task: Task, optimiser: torch.optim.Optimizer, schedule: Schedule, epoch: int, name: str
-) -> float:
+) -> Generator[None, None, float]:
     batches = torch.randperm(len(task)).split(schedule.batch)
     losses = []
     task.network.train()
@@ -68,18 +68,19 @@ def _run_epoch(
         if schedule.clip:
             nn.utils.clip_grad_norm_(task.network.parameters(), schedule.clip)
         optimiser.step()
-    return float(np.mean(losses))
+        yield
+    return float(np.mean([float(loss) for loss in losses]))
 
 
-def train(
+def training_steps(
     build: Callable[[], Task],
     schedule: Schedule,
     seed: int,
+    name: str,
     checkpoint: Path | None = None,
     fingerprint: str = "",
-    name: str = "training",
-) -> Progress:
-    """Train the task that `build` makes; the result has the kept weights and the curve.
+) -> Generator[None, None, Progress]:
+    """Train the task that `build` makes, pausing after each step. The result has the weights and the curve.
 
     A checkpoint is resumed only if it was written under the same `fingerprint` of settings and data.
     """
@@ -100,7 +101,7 @@ def train(
 
     for epoch in range(len(progress.curve), schedule.epochs):
         start = time.monotonic()
-        loss = _run_epoch(task, optimiser, schedule, epoch, name)
+        loss = yield from _run_epoch(task, optimiser, schedule, epoch, name)
         if not np.isfinite(loss):
             raise FloatingPointError(f"{name}: the loss diverged in epoch {epoch + 1}; lower the rate")
         task.network.eval()
@@ -113,3 +114,13 @@ def train(
             store.save(progress)
         log.info("%s: epoch %d, loss %.4f, validation %.4f, %.0f s", name, *progress.curve[-1])
     return progress
+
+
+def train(build: Callable[[], Task], schedule: Schedule, seed: int, name: str) -> Progress:
+    """The same in one go, with no checkpoints."""
+    steps = training_steps(build, schedule, seed, name)
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value

@@ -7,6 +7,7 @@ from torch.nn import functional
 from knotbench.structure import BASES
 from knotbench.symbols import SYMBOLS
 from knotbench.training.lstm import TwoWayLstm
+from knotbench.twodrna.maps import Maps
 from knotbench.twodrna.unet import DROPOUT, UNet
 
 HIDDEN = 128
@@ -34,12 +35,16 @@ class Network(nn.Module):
         return self.upper(self.dropout(self.lower(bases, lengths)), lengths)
 
 
-def pair_loss(logits: Tensor, paired: Tensor, mask: Tensor | None) -> Tensor:
-    """Focal + dice + symmetry loss (B,) from logits and 0/1 targets (B, L, L)."""
-    logits = logits.to(paired.dtype)
-    p = logits.sigmoid() if mask is None else logits.sigmoid() * mask[:, 0]
-    cells = logits[0].numel() if mask is None else mask.sum((1, 2, 3))
+def pair_losses(logits: Tensor, partners: Tensor, maps: Maps) -> Tensor:
+    """Each RNA's focal + dice + symmetry loss, from its pair logits and each base's partner."""
+    p, paired, cells = maps.real(logits.sigmoid()), maps.paired(partners).to(logits), maps.areas()
     cross_entropy = functional.binary_cross_entropy_with_logits(logits, paired, reduction="none")
-    focal = ((p - paired).square() * cross_entropy).sum((1, 2)) / cells
-    dice = 1 - (2 * (p * paired).sum((1, 2)) + 1) / (p.sum((1, 2)) + paired.sum((1, 2)) + 1)
-    return FOCAL_WEIGHT * focal + dice + (p - p.mT).square().sum((1, 2)) / cells
+    focal = maps.total((p - paired).square() * cross_entropy) / cells
+    dice = 1 - (2 * maps.total(p * paired) + 1) / (maps.total(p) + maps.total(paired) + 1)
+    return FOCAL_WEIGHT * focal + dice + maps.total((p - maps.mirror(p)).square()) / cells
+
+
+def pair_probabilities(logits: Tensor, maps: Maps) -> Tensor:
+    """(H, W): the mean of what cells (i, j) and (j, i) say."""
+    p = logits.float().sigmoid()
+    return (p + maps.mirror(p))[0] / 2

@@ -1,0 +1,148 @@
+"""Several RNAs' maps on one image, with zeros between them. Needs Triton, which comes with torch for CUDA."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.autograd import Function
+from triton import next_power_of_2
+
+from knotbench.twodrna import kernels
+from knotbench.twodrna.maps import Maps
+from knotbench.twodrna.packing import TILE
+
+VALUES_PER_WARP = 1024
+MAX_WARPS = 16
+
+
+def _image(like: Tensor, channels: int, height: int, width: int) -> Tensor:
+    shape = (1, channels, height, width)
+    return torch.empty(shape, dtype=like.dtype, device=like.device, memory_format=torch.channels_last)
+
+
+def _dense(image: Tensor) -> Tensor:
+    return image.contiguous(memory_format=torch.channels_last)
+
+
+class Canvas(Maps):
+    """`tiles` is as in `packing.Placed`, and `lengths` has one entry for each slot, zero if it is empty."""
+
+    def __init__(self, tiles: Tensor, lengths: Tensor) -> None:
+        self.tiles, self.lengths = tiles, lengths
+        self.down, self.across, _ = tiles.shape
+        # These broadcast to (down, TILE, across, TILE), which is the image cut into tiles.
+        self.slot, top, left, length = tiles.long()[:, None, :, None].unbind(-1)
+        steps = torch.arange(TILE, device=tiles.device)
+        self.i, self.j = top + steps[:, None, None], left + steps
+        self.inside = self._whole((self.i < length) & (self.j < length))
+
+    def _whole(self, tiled: Tensor) -> Tensor:
+        return tiled.reshape(1, self.down * TILE, self.across * TILE)
+
+    def launch(self, kernel: Any, level: Tensor, *arguments: object) -> None:
+        """Run the kernel on each tile of images that are shaped like `level`."""
+        channels, side = level.shape[1], level.shape[3] // self.across
+        block = next_power_of_2(channels)
+        warps = min(max(side * side * block // VALUES_PER_WARP, 1), MAX_WARPS)
+        kernel[self.across, self.down](self.tiles, *arguments, side, channels, block, num_warps=warps)
+
+    def sums(self, *shape: int) -> Tensor:
+        return self.lengths.new_zeros(len(self.lengths), *shape, dtype=torch.float32)
+
+    def spread(self, sides: Tensor) -> Tensor:
+        return _Spread.apply(self, sides)
+
+    def norm_relu(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        return _NormRelu.apply(self, _dense(x), weight, bias)
+
+    def pool(self, x: Tensor) -> Tensor:
+        return _Pool.apply(self, _dense(x))
+
+    def join(self, skip: Tensor, grown: Tensor, bias: Tensor) -> Tensor:
+        return _Join.apply(self, _dense(skip), _dense(grown), bias)
+
+    def paired(self, partners: Tensor) -> Tensor:
+        return self._whole(partners[self.slot, self.i] == self.j) & self.inside
+
+    def real(self, x: Tensor) -> Tensor:
+        return x * self.inside
+
+    def mirror(self, x: Tensor) -> Tensor:
+        shifts = ((self.j - self.i) * (x.shape[-1] - 1)).flatten()
+        return x.flatten().gather(0, torch.arange(x.numel(), device=x.device) + shifts).view_as(x)
+
+    def total(self, x: Tensor) -> Tensor:
+        by_tile = x.reshape(self.down, TILE, self.across, TILE).sum((1, 3))
+        return x.new_zeros(len(self.lengths)).index_add(0, self.slot.flatten(), by_tile.flatten())
+
+    def areas(self) -> Tensor:
+        return self.lengths.square().clamp(min=1)
+
+
+class _Spread(Function):
+    @staticmethod
+    def forward(context: Any, canvas: Canvas, sides: Tensor) -> Tensor:
+        context.canvas, context.shape = canvas, sides.shape
+        out = _image(sides, sides.shape[-1], canvas.down * TILE, canvas.across * TILE)
+        canvas.launch(kernels.spread, out, *sides, sides.shape[2], out, False)
+        return out
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
+        sides = gradient.new_zeros(context.shape, dtype=torch.float32)
+        context.canvas.launch(kernels.spread, gradient, *sides, sides.shape[2], _dense(gradient), True)
+        return None, sides
+
+
+class _NormRelu(Function):
+    @staticmethod
+    def forward(context: Any, canvas: Canvas, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        sums, out = canvas.sums(2, len(weight)), torch.empty_like(x)
+        canvas.launch(kernels.moments, x, x, sums)
+        canvas.launch(kernels.norm_relu, x, x, sums, weight, bias, out)
+        context.canvas = canvas
+        context.save_for_backward(x, sums, weight, bias)
+        return out
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor, Tensor]:
+        x, sums, weight, bias = context.saved_tensors
+        totals, out = torch.zeros_like(sums), torch.empty_like(x)
+        arguments = x, sums, weight, bias, _dense(gradient), totals
+        context.canvas.launch(kernels.norm_relu_backward, x, *arguments, None)
+        context.canvas.launch(kernels.norm_relu_backward, x, *arguments, out)
+        of_bias, of_weight = totals.sum(0)
+        return None, out, of_weight, of_bias
+
+
+class _Pool(Function):
+    @staticmethod
+    def forward(context: Any, canvas: Canvas, x: Tensor) -> Tensor:
+        out = _image(x, x.shape[1], x.shape[2] // 2, x.shape[3] // 2)
+        canvas.launch(kernels.pool, out, x, None, out)
+        context.canvas = canvas
+        context.save_for_backward(x)
+        return out
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
+        (x,) = context.saved_tensors
+        out = torch.empty_like(x)
+        context.canvas.launch(kernels.pool, gradient, x, _dense(gradient), out)
+        return None, out
+
+
+class _Join(Function):
+    @staticmethod
+    def forward(context: Any, canvas: Canvas, skip: Tensor, grown: Tensor, bias: Tensor) -> Tensor:
+        out = _image(skip, 2 * len(bias), *skip.shape[2:])
+        canvas.launch(kernels.join, skip, skip, grown, bias, out)
+        context.canvas = canvas
+        return out
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor, Tensor]:
+        channels = gradient.shape[1] // 2
+        grown, totals = _image(gradient, channels, *gradient.shape[2:]), context.canvas.sums(channels)
+        context.canvas.launch(kernels.join_backward, grown, _dense(gradient), grown, totals)
+        return None, gradient[:, :channels], grown, totals.sum(0)

@@ -18,6 +18,7 @@ class _Lane:
         self.steps, self.random = steps, torch.get_rng_state()
         self.stream = torch.cuda.Stream() if best_device().type == "cuda" else None
         if self.stream:
+            torch.cuda.init()  # There are no generators before this.
             self.generator = torch.cuda.default_generators[self.stream.device_index]
             self.gpu_random = self.generator.clone_state()
 

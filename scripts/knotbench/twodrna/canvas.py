@@ -1,18 +1,23 @@
 """Several RNAs' maps on one image, with zeros between them. Needs Triton, which comes with torch for CUDA."""
 
+from math import gcd
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.autograd import Function
 from triton import next_power_of_2
 
 from knotbench.twodrna import kernels
+from knotbench.twodrna.folding import convolve_folded
 from knotbench.twodrna.maps import Maps
 from knotbench.twodrna.packing import TILE
 
 VALUES_PER_WARP = 1024
+SUMMED_PER_WARP = 4096  # Sums across warps are slow.
 MAX_WARPS = 16
+FULL_CHANNELS = 64
+"""With fewer output channels, cuDNN's gradients are several times slower than they need be."""
 
 
 def _image(like: Tensor, channels: int, height: int, width: int) -> Tensor:
@@ -39,11 +44,12 @@ class Canvas(Maps):
     def _whole(self, tiled: Tensor) -> Tensor:
         return tiled.reshape(1, self.down * TILE, self.across * TILE)
 
-    def launch(self, kernel: Any, level: Tensor, *arguments: object) -> None:
+    def launch(self, kernel: Any, level: Tensor, *arguments: object, summing: bool = False) -> None:
         """Run the kernel on each tile of images that are shaped like `level`."""
         channels, side = level.shape[1], level.shape[3] // self.across
         block = next_power_of_2(channels)
-        warps = min(max(side * side * block // VALUES_PER_WARP, 1), MAX_WARPS)
+        per_warp = SUMMED_PER_WARP if summing else VALUES_PER_WARP
+        warps = min(max(side * side * block // per_warp, 1), MAX_WARPS)
         kernel[self.across, self.down](self.tiles, *arguments, side, channels, block, num_warps=warps)
 
     def sums(self, *shape: int) -> Tensor:
@@ -52,10 +58,14 @@ class Canvas(Maps):
     def spread(self, sides: Tensor) -> Tensor:
         return _Spread.apply(self, sides)
 
+    def convolve(self, layer: nn.Conv2d, x: Tensor) -> Tensor:
+        cells = gcd(max(FULL_CHANNELS // layer.out_channels, 1), x.shape[3] // self.across)
+        return convolve_folded(layer, x, cells) if cells > 1 else layer(x)
+
     def norm_relu(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         return _NormRelu.apply(self, _dense(x), weight, bias)
 
-    def pool(self, x: Tensor) -> Tensor:
+    def pool(self, x: Tensor) -> tuple[Tensor, Tensor]:
         return _Pool.apply(self, _dense(x))
 
     def join(self, skip: Tensor, grown: Tensor, bias: Tensor) -> Tensor:
@@ -84,13 +94,14 @@ class _Spread(Function):
     def forward(context: Any, canvas: Canvas, sides: Tensor) -> Tensor:
         context.canvas, context.shape = canvas, sides.shape
         out = _image(sides, sides.shape[-1], canvas.down * TILE, canvas.across * TILE)
-        canvas.launch(kernels.spread, out, *sides, sides.shape[2], out, False)
+        canvas.launch(kernels.spread, out, *sides, sides.shape[2], out, False, summing=True)
         return out
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
         sides = gradient.new_zeros(context.shape, dtype=torch.float32)
-        context.canvas.launch(kernels.spread, gradient, *sides, sides.shape[2], _dense(gradient), True)
+        arguments = *sides, sides.shape[2], _dense(gradient), True
+        context.canvas.launch(kernels.spread, gradient, *arguments, summing=True)
         return None, sides
 
 
@@ -98,7 +109,7 @@ class _NormRelu(Function):
     @staticmethod
     def forward(context: Any, canvas: Canvas, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         sums, out = canvas.sums(2, len(weight)), torch.empty_like(x)
-        canvas.launch(kernels.moments, x, x, sums)
+        canvas.launch(kernels.moments, x, x, sums, summing=True)
         canvas.launch(kernels.norm_relu, x, x, sums, weight, bias, out)
         context.canvas = canvas
         context.save_for_backward(x, sums, weight, bias)
@@ -109,7 +120,7 @@ class _NormRelu(Function):
         x, sums, weight, bias = context.saved_tensors
         totals, out = torch.zeros_like(sums), torch.empty_like(x)
         arguments = x, sums, weight, bias, _dense(gradient), totals
-        context.canvas.launch(kernels.norm_relu_backward, x, *arguments, None)
+        context.canvas.launch(kernels.norm_relu_backward, x, *arguments, None, summing=True)
         context.canvas.launch(kernels.norm_relu_backward, x, *arguments, out)
         of_bias, of_weight = totals.sum(0)
         return None, out, of_weight, of_bias
@@ -117,18 +128,19 @@ class _NormRelu(Function):
 
 class _Pool(Function):
     @staticmethod
-    def forward(context: Any, canvas: Canvas, x: Tensor) -> Tensor:
+    def forward(context: Any, canvas: Canvas, x: Tensor) -> tuple[Tensor, Tensor]:
         out = _image(x, x.shape[1], x.shape[2] // 2, x.shape[3] // 2)
-        canvas.launch(kernels.pool, out, x, None, out)
+        canvas.launch(kernels.pool, out, x, None, None, out)
         context.canvas = canvas
         context.save_for_backward(x)
-        return out
+        return x, out
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
+    def backward(context: Any, joined: Tensor, gradient: Tensor) -> tuple[None, Tensor]:
         (x,) = context.saved_tensors
+        assert joined.stride(3) == 2 * x.shape[1], "the skip's gradient must be the slice that _Join gives"
         out = torch.empty_like(x)
-        context.canvas.launch(kernels.pool, gradient, x, _dense(gradient), out)
+        context.canvas.launch(kernels.pool, gradient, x, _dense(gradient), joined, out)
         return None, out
 
 
@@ -142,7 +154,7 @@ class _Join(Function):
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor, Tensor]:
-        channels = gradient.shape[1] // 2
+        gradient, channels = _dense(gradient), gradient.shape[1] // 2
         grown, totals = _image(gradient, channels, *gradient.shape[2:]), context.canvas.sums(channels)
-        context.canvas.launch(kernels.join_backward, grown, _dense(gradient), grown, totals)
+        context.canvas.launch(kernels.join_backward, grown, gradient, grown, totals)
         return None, gradient[:, :channels], grown, totals.sum(0)

@@ -110,8 +110,11 @@ def norm_relu_backward(
 
 
 @triton.jit
-def pool(tiles, image, gradient, out, SIDE: tl.constexpr, C: tl.constexpr, BLOCK: tl.constexpr):
-    """SIDE is the pooled level's. Given the pooled gradient, write the image's: the first maximum gets it."""
+def pool(tiles, image, gradient, joined, out, SIDE: tl.constexpr, C: tl.constexpr, BLOCK: tl.constexpr):
+    """SIDE is the pooled level's. Given gradients, write the image's instead of the maxima.
+
+    The first maximum gets the pooled `gradient`, and each cell adds its own from `joined`'s 2C channels.
+    """
     _, size, y, x, reach = _cells(tiles, SIDE)
     channel = tl.arange(0, BLOCK)[None, :]
     at, real = _place(y, x, SIDE) * C + channel, (reach < size) & (channel < C)
@@ -125,10 +128,10 @@ def pool(tiles, image, gradient, out, SIDE: tl.constexpr, C: tl.constexpr, BLOCK
     else:
         passed = _load(gradient + at, real)
         first = tl.where(a == most, 0, tl.where(b == most, 1, tl.where(c == most, 2, 3)))
-        tl.store(out + upper, tl.where(first == 0, passed, 0.0), channel < C)
-        tl.store(out + upper + C, tl.where(first == 1, passed, 0.0), channel < C)
-        tl.store(out + lower, tl.where(first == 2, passed, 0.0), channel < C)
-        tl.store(out + lower + C, tl.where(first == 3, passed, 0.0), channel < C)
+        for corner in tl.static_range(4):
+            place = _place(2 * y + corner // 2, 2 * x + corner % 2, 2 * SIDE)
+            own = _load(joined + place * 2 * C + channel, channel < C)
+            tl.store(out + place * C + channel, own + tl.where(first == corner, passed, 0.0), channel < C)
 
 
 @triton.jit

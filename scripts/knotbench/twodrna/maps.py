@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 DEPTH = 4
@@ -18,11 +18,14 @@ class Maps(Protocol):
         """From (2, B, L, 3, C): cell (i, j) sums sides[0, :, i, k] over the k for which base j + k - 1
         exists, and sides[1, :, j, k] likewise by i."""
 
+    def convolve(self, layer: nn.Conv2d, x: Tensor) -> Tensor:
+        """With a layer that keeps the size. What comes out beyond the maps has no meaning."""
+
     def norm_relu(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         """Instance norm of each RNA's map, then ReLU."""
 
-    def pool(self, x: Tensor) -> Tensor:
-        """2 x 2 maxima. An odd size loses its last row and column."""
+    def pool(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        """x itself, for `join`, and its 2 x 2 maxima. An odd size loses its last row and column."""
 
     def join(self, skip: Tensor, grown: Tensor, bias: Tensor) -> Tensor:
         """The channels of `skip` and of `grown` + `bias`, in which what pooling lost is zeros."""
@@ -55,12 +58,15 @@ class Alone(Maps):
         by_rows, by_columns = (shifted @ side for side in sides)
         return (by_rows + by_columns.transpose(1, 2)).permute(0, 3, 1, 2)
 
+    def convolve(self, layer: nn.Conv2d, x: Tensor) -> Tensor:
+        return layer(x)
+
     def norm_relu(self, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         # Batch norm of one RNA is instance norm, and it alone has a fast channels-last kernel.
         return functional.batch_norm(x, None, None, weight, bias, True, eps=EPSILON).relu_()
 
-    def pool(self, x: Tensor) -> Tensor:
-        return functional.max_pool2d(x, 2)
+    def pool(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        return x, functional.max_pool2d(x, 2)
 
     def join(self, skip: Tensor, grown: Tensor, bias: Tensor) -> Tensor:
         grown = grown.add_(bias.to(grown.dtype)[:, None, None])

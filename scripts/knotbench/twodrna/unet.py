@@ -47,10 +47,10 @@ class Block(nn.Module):
         self.second_norm = NormRelu(outputs)
 
     def forward(self, x: Tensor, maps: Maps) -> Tensor:
-        return self.after_first(self.first(x), maps)
+        return self.after_first(maps.convolve(self.first, x), maps)
 
     def after_first(self, convolved: Tensor, maps: Maps) -> Tensor:
-        return self.second_norm(self.second(self.first_norm(convolved, maps)), maps)
+        return self.second_norm(maps.convolve(self.second, self.first_norm(convolved, maps)), maps)
 
 
 class UNet(nn.Module):
@@ -67,14 +67,16 @@ class UNet(nn.Module):
 
     def forward(self, h: Tensor, maps: Maps) -> Tensor:
         """Pair logits, laid out as `maps` says, from encodings (B, L, C) that are zero past each RNA."""
-        skips = [self.top.after_first(convolve_pairwise_sum(h, self.top.first.weight, maps), maps)]
+        x, skips = self.top.after_first(convolve_pairwise_sum(h, self.top.first.weight, maps), maps), []
         for block in self.down:
-            skips.append(block(maps.pool(skips[-1]), maps))
+            skip, x = maps.pool(x)
+            skips.append(skip)
+            x = block(x, maps)
 
-        x = self.dropout(skips.pop())
+        x = self.dropout(x)
         for level in reversed(range(DEPTH)):
             weight, bias = self.grow[level].parameters()
             # The bias is added apart, since oneDNN is slow at its gradient.
             x = maps.join(skips.pop(), functional.conv_transpose2d(x, weight, stride=2), bias)
             x = self.up[level](x, maps)
-        return self.out(x)[:, 0]
+        return maps.convolve(self.out, x)[:, 0]

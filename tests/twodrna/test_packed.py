@@ -29,10 +29,11 @@ def rna(length):
 
 @pytest.fixture
 def models(monkeypatch):
-    """Both, with the same weights and no dropout, in float32, and with canvases of a few tiles."""
-    monkeypatch.setattr("knotbench.training.device.has_bfloat16", lambda _: False)
+    """Both, with the same weights and no dropout, and with canvases of a few tiles.
+
+    In float64, since float32's rounding tips a ReLU now and then, which moves a gradient by a tenth.
+    """
     monkeypatch.setattr(torch.nn.functional, "dropout", lambda x, *_: x)
-    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
     for name, value in {"ACROSS": 7, "MAX_AREA": 7 * 4, "ROW_STEP": 1}.items():
         monkeypatch.setattr(packing, name, value)
     torch.manual_seed(0)
@@ -40,7 +41,7 @@ def models(monkeypatch):
     for weight in literal.parameters():
         weight.data += 0.05 * torch.randn_like(weight)
     fast.load_state_dict({package_name(name): value for name, value in literal.state_dict().items()})
-    return literal.double(), fast.to(best_device())
+    return literal.double(), fast.double().to(best_device())
 
 
 def test_loss_and_gradients_equal_the_literal_model(models):
@@ -53,7 +54,7 @@ def test_loss_and_gradients_equal_the_literal_model(models):
         assert float(runner.backward(examples)) == pytest.approx(wanted, rel=1e-5)
         for name, weight in literal.named_parameters():
             error = fast.get_parameter(package_name(name)).grad.cpu() - weight.grad
-            assert error.norm() < 1e-3 * weight.grad.norm(), name
+            assert error.norm() < 1e-5 * weight.grad.norm(), name
 
 
 def test_probabilities_equal_the_literal_model(models):

@@ -21,4 +21,5 @@ def test_each_rna_is_placed_once_with_a_gap_at_every_level(seed):
             # At the lowest level a tile is one cell.
             starts = TILE * np.arange((lengths[member] >> 4) + 1)
             own = tiles[np.ix_((top + starts) // TILE, (left + starts) // TILE)]
-            assert own.tolist() == [[[slot, i, j, lengths[member]] for j in starts] for i in starts]
+            wanted = np.broadcast_arrays(slot, starts[:, None], starts, lengths[member])
+            assert np.array_equal(own, np.stack(wanted, -1))

@@ -25,6 +25,10 @@ def _image(like: Tensor, channels: int, height: int, width: int) -> Tensor:
     return torch.empty(shape, dtype=like.dtype, device=like.device, memory_format=torch.channels_last)
 
 
+def _sums(of: Tensor, *shape: int) -> Tensor:
+    return of.new_zeros(shape, dtype=torch.promote_types(of.dtype, torch.float32))
+
+
 def _dense(image: Tensor) -> Tensor:
     return image.contiguous(memory_format=torch.channels_last)
 
@@ -51,9 +55,6 @@ class Canvas(Maps):
         per_warp = SUMMED_PER_WARP if summing else VALUES_PER_WARP
         warps = min(max(side * side * block // per_warp, 1), MAX_WARPS)
         kernel[self.across, self.down](self.tiles, *arguments, side, channels, block, num_warps=warps)
-
-    def sums(self, *shape: int) -> Tensor:
-        return self.lengths.new_zeros(len(self.lengths), *shape, dtype=torch.float32)
 
     def spread(self, sides: Tensor) -> Tensor:
         return _Spread.apply(self, sides)
@@ -99,7 +100,7 @@ class _Spread(Function):
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor]:
-        sides = gradient.new_zeros(context.shape, dtype=torch.float32)
+        sides = _sums(gradient, *context.shape)
         arguments = *sides, sides.shape[2], _dense(gradient), True
         context.canvas.launch(kernels.spread, gradient, *arguments, summing=True)
         return None, sides
@@ -108,7 +109,7 @@ class _Spread(Function):
 class _NormRelu(Function):
     @staticmethod
     def forward(context: Any, canvas: Canvas, x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        sums, out = canvas.sums(2, len(weight)), torch.empty_like(x)
+        sums, out = _sums(x, len(canvas.lengths), 2, len(weight)), torch.empty_like(x)
         canvas.launch(kernels.moments, x, x, sums, summing=True)
         canvas.launch(kernels.norm_relu, x, x, sums, weight, bias, out)
         context.canvas = canvas
@@ -155,6 +156,7 @@ class _Join(Function):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor, Tensor]:
         gradient, channels = _dense(gradient), gradient.shape[1] // 2
-        grown, totals = _image(gradient, channels, *gradient.shape[2:]), context.canvas.sums(channels)
+        grown = _image(gradient, channels, *gradient.shape[2:])
+        totals = _sums(gradient, len(context.canvas.lengths), channels)
         context.canvas.launch(kernels.join_backward, grown, gradient, grown, totals)
         return None, gradient[:, :channels], grown, totals.sum(0)

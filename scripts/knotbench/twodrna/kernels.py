@@ -39,7 +39,11 @@ def _cells(tiles, SIDE: tl.constexpr):
 
 @triton.jit
 def _load(pointer, mask):
-    return tl.load(pointer, mask, other=0.0).to(tl.float32)
+    """In float32 at least."""
+    value = tl.load(pointer, mask, other=0.0)
+    if value.dtype != tl.float64:
+        value = value.to(tl.float32)
+    return value
 
 
 @triton.jit
@@ -50,7 +54,7 @@ def _add(pointer, value, mask):
 @triton.jit
 def _means(sums, size, channel, C: tl.constexpr):
     """Of the two things whose sums over the map are here."""
-    share = 1.0 / tl.maximum(size * size, 1)
+    share = 1.0 / tl.maximum(size * size, 1).to(sums.dtype.element_ty)
     return _load(sums + channel, channel < C) * share, _load(sums + C + channel, channel < C) * share
 
 

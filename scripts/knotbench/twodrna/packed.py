@@ -18,9 +18,9 @@ from knotbench.twodrna.packing import SLOTS, TILE, largest_canvas, pack, side_of
 
 def _forward(network: Network, canvas: Canvas, bases: Tensor) -> tuple[Tensor, Tensor]:
     """Encodings and pair logits. The LSTM stays out of autocast, which would run it in float16."""
-    encoded = network.encode(bases, canvas.lengths)
-    within = torch.arange(bases.shape[1], device=bases.device) < canvas.lengths[:, None]
-    with mixed_precision(bases.device):
+    encoded = network.encode(bases.to(network.unet.out.weight), canvas.lengths)
+    within = torch.arange(bases.shape[1], device=encoded.device) < canvas.lengths[:, None]
+    with mixed_precision(encoded.device):
         return encoded, network.unet(encoded * within[..., None], canvas)
 
 
@@ -77,7 +77,7 @@ class Packed:
             size = TILE * side_of(lengths[members[0]])
             bases, used = padded_bases([rows[member] for member in members], len(members), size)
             canvas = Canvas(torch.from_numpy(tiles).to(self.device), used.to(self.device))
-            logits = _forward(self.network, canvas, bases.to(self.device))[1]
+            logits = _forward(self.network, canvas, bases)[1]
             image = pair_probabilities(logits, canvas).cpu().numpy()
             for member, (top, left) in zip(members, corners, strict=True):
                 found[member] = sparse_pairs(image[top:, left:], len(sequences[member]))

@@ -5,7 +5,8 @@ channels:
   - conda-forge
   - bioconda
 dependencies:
-  - python=3.11
+  - python=3.15
+  - c-compiler
   - cd-hit=4.8.1
   - pip
   - pip: # conda runs pip in this file's folder.

@@ -6,15 +6,17 @@ venv=$root/.venv
 
 say() { echo "knotbench: $*" >&2; }
 
+new_enough() { "$1" -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null; }
+
 find_python() {
     local python
-    for python in "${PYTHON:-python3}" python3.11 python3.12 python3.13 python3.14; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    for python in "${PYTHON:-python3}" python3.15; do
+        if new_enough "$python"; then
             echo "$python"
             return
         fi
     done
-    say "Python 3.11 or newer is needed. Install it, or name it: PYTHON=/path/to/python $0"
+    say "Python 3.15 or newer is needed. Install it, or name it: PYTHON=/path/to/python $0"
     return 1
 }
 
@@ -26,10 +28,10 @@ install_package() {
     [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
 
     say "installing into $venv, which takes a few minutes the first time"
-    if ! "$venv/bin/pip" --version >/dev/null 2>&1; then
+    if ! new_enough "$venv/bin/python" || ! "$venv/bin/pip" --version >/dev/null 2>&1; then
         python=$(find_python)
         "$python" -m venv --clear "$venv" || {
-            say "cannot create a virtual environment. On Debian or Ubuntu: sudo apt-get install python3-venv"
+            say "cannot create a virtual environment. On Debian or Ubuntu: sudo apt-get install python3.15-venv"
             return 1
         }
     fi

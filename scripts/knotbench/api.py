@@ -12,6 +12,7 @@ from knotbench.formats import reader
 from knotbench.formats.writer import format_for, writer
 from knotbench.matching import matched
 from knotbench.structure import Rna, as_pairs, check_within, clean_sequence
+lazy from knotbench.folding import Folding
 
 __all__ = ["Rna", "UserError", "predict", "read", "score", "write"]
 AnyPath = str | PathLike[str]
@@ -63,8 +64,6 @@ def predict(
     templates: bool = True,
 ) -> list[Rna]:
     """The RNAs with predicted pairs. Bare sequences get the ids 1, 2, ...; see `knotbench predict --help`."""
-    from knotbench.folding import Folding
-
     given = [rnas] if isinstance(rnas, str) else rnas
     cleaned = _with_sequences(Rna(str(k), r) if isinstance(r, str) else r for k, r in enumerate(given, 1))
     config, run, mirror = (Path(path) if path else None for path in (config, run, mirror))

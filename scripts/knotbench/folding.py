@@ -20,6 +20,7 @@ from knotbench.methods import runner
 from knotbench.methods.base import Context, Failure, Method, Prediction, Predictor, Query, Trainable
 from knotbench.sparse import Sparse
 from knotbench.structure import Rna
+lazy from knotbench.pipeline.plan import Plan
 
 RNAS_PER_TASK = 4
 TASKS_PER_WORKER = 8
@@ -32,8 +33,6 @@ class Folded(NamedTuple):
 
 
 def _from_run(run: Path, name: str, experiment: str | None) -> tuple[Method, list[Context]]:
-    from knotbench.pipeline.plan import Plan
-
     if not (run / "provenance.json").is_file():
         raise UserError(f"{run} is not a run's folder, such as results/quick: it has no provenance.json")
     config = recorded_config(read_json(run / "provenance.json")["config"])

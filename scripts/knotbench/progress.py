@@ -3,14 +3,12 @@
 import logging
 import time
 from collections.abc import Collection, Iterator
-from typing import TypeVar
 
 log = logging.getLogger(__name__)
 INTERVAL_SECONDS = 60
-Item = TypeVar("Item")
 
 
-def with_progress(items: Collection[Item], name: str) -> Iterator[Item]:
+def with_progress[Item](items: Collection[Item], name: str) -> Iterator[Item]:
     shown = time.monotonic()
     for done, item in enumerate(items):
         if time.monotonic() - shown > INTERVAL_SECONDS:

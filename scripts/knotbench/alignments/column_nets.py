@@ -46,7 +46,7 @@ class Examples(NamedTuple):
     counts: Floats
     paired: NDArray[np.bool_]
 
-    def subset(self, chosen: Any) -> "Examples":
+    def subset(self, chosen: Any) -> Examples:
         return Examples(self.counts[..., chosen], self.paired[chosen])
 
 
@@ -62,7 +62,7 @@ class Net:
         weights = self.weights.astype(counts.dtype)
         return np.tensordot(weights[:-1], self.design.inputs(counts), 1) + weights[-1]
 
-    def scaled(self, factor: float) -> "Net":
+    def scaled(self, factor: float) -> Net:
         """The net that sees counts as if multiplied by `factor`; every input is linear in it."""
         return Net(self.design, np.append(self.weights[:-1] * factor, self.weights[-1]))
 

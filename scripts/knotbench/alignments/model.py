@@ -3,14 +3,11 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from knotbench.alignments.column_nets import COMPOSITE, Net
 from knotbench.alignments.settings import CovnetSettings
 from knotbench.files import Arrays, load_arrays, save_arrays
-
-if TYPE_CHECKING:
-    from knotbench.alignments.network import Ensemble
+lazy from knotbench.alignments.network import Ensemble
 
 LAYOUT = "consensus/1"
 SHIPPED = Path(__file__).with_name("consensus.npz")
@@ -27,9 +24,7 @@ class Model:
     decoding: dict[str, list[float]] = field(default_factory=dict)
 
     @cached_property
-    def ensemble(self) -> "Ensemble":
-        from knotbench.alignments.network import Ensemble  # The other methods need no torch.
-
+    def ensemble(self) -> Ensemble:
         return Ensemble(self.members, self.settings.width, self.settings.rounds)
 
     def save(self, path: Path) -> None:
@@ -38,7 +33,7 @@ class Model:
         save_arrays(path, LAYOUT, arrays | {"composite": self.composite.weights}, about)
 
     @classmethod
-    def load(cls, path: Path) -> "Model":
+    def load(cls, path: Path) -> Model:
         arrays, about = load_arrays(path, LAYOUT)
         settings, composite = CovnetSettings(**about["covnet"]), Net(COMPOSITE, arrays.pop("composite"))
         members: list[Arrays] = [{} for _ in range(settings.members)]

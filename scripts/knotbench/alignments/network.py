@@ -32,7 +32,7 @@ class Batch(NamedTuple):
     ends: Tensor
 
     @classmethod
-    def of(cls, graphs: Sequence[Graph]) -> "Batch":
+    def of(cls, graphs: Sequence[Graph]) -> Batch:
         sizes = [len(graph.cells) for graph in graphs]
         ends = np.cumsum(sizes)
         widths = np.array([len(graph.columns) + WINDOW for graph in graphs])

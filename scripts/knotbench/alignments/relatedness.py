@@ -42,7 +42,7 @@ def relate(codes: Codes) -> Relatedness:
         has = (codes == symbol).astype(np.float32)
         identity += has @ has.T
     identity /= codes.shape[1]
-    weights = 1 / (identity >= SAME_CLUSTER).sum(axis=1, dtype=np.float32)
+    weights = np.reciprocal((identity >= SAME_CLUSTER).sum(axis=1), dtype=np.float32)
     return Relatedness(weights, _spanning_tree(identity))
 
 

@@ -17,6 +17,10 @@ from knotbench.formats.tabular import read_records, write_predictions, write_rec
 from knotbench.pipeline.shards import shard_of
 from knotbench.scoring import Convention, score
 from knotbench.structure import as_pairs
+lazy from knotbench.alignments.task import Family, Task
+lazy from knotbench.training import trainer
+lazy from knotbench.training.checkpoint import Epoch
+lazy from knotbench.training.weights import load_weights, save_weights
 
 WEIGHT_DECAY = 0.05
 
@@ -66,11 +70,6 @@ def train(
     curve: Path,
 ) -> None:
     """`alignments` and `references` are for training and then for validation."""
-    from knotbench.alignments.task import Family, Task
-    from knotbench.training import trainer
-    from knotbench.training.checkpoint import Epoch
-    from knotbench.training.weights import save_weights
-
     found = thermodynamics.load_folded(folded)
     training, validation = (
         [Family(codes[rna.id], rna.pairs, found[rna.id].thermodynamics) for rna in rnas]
@@ -106,8 +105,6 @@ def assemble(
     choices: Path,
 ) -> None:
     """Gather the weights, and give each method the decoding with the best F1 on these validation families."""
-    from knotbench.training.weights import load_weights
-
     weights, settings = zip(*map(load_weights, members), strict=True)
     net = Net(COMPOSITE, np.array(read_json(composite)))
     untuned = Model(CovnetSettings(**settings[0]), list(weights), net, synthetic)

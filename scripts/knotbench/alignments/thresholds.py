@@ -19,7 +19,7 @@ class Separation:
     unpaired: NDArray[Any]
 
     @classmethod
-    def of_matrix(cls, scores: Float32s, pairs: Pairs) -> "Separation":
+    def of_matrix(cls, scores: Float32s, pairs: Pairs) -> Separation:
         """Over every cell i < j."""
         cells = tuple(Sparse.certain(pairs).cells.T)
         others = ~np.tri(len(scores), dtype=bool)

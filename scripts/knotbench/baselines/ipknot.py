@@ -20,7 +20,7 @@ def _incidence(rows: Indices, height: int) -> sparse.csr_array:
 
 def _constraints(i: Indices, j: Indices, level: Indices) -> Iterator[LinearConstraint]:
     """Variable k is the pair (i[k], j[k]) on level[k]."""
-    count, size, depth = len(i), j.max() + 2, level.max() + 1
+    count, size, depth = len(i), int(j.max()) + 2, int(level.max()) + 1
     yield LinearConstraint(_incidence(i, size) + _incidence(j, size), ub=1)  # One partner per base.
 
     opens_first = (i[:, None] < i) & (i < j[:, None]) & (j[:, None] < j)

@@ -3,16 +3,21 @@
 import sys
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from knotbench import __version__
 from knotbench.alignments.catalogue import SUMMARIES
 from knotbench.errors import UserError, located
-
-if TYPE_CHECKING:
-    from knotbench.alignments.alignment import Codes
-    from knotbench.sparse import Sparse
-    from knotbench.structure import Rna
+lazy from knotbench.alignments.alignment import Codes, consensus_sequence, occupied_columns
+lazy from knotbench.alignments.formats import format_stockholm, read_alignment, stockholm_names
+lazy from knotbench.alignments.methods import METHODS, Query, default_method, predict
+lazy from knotbench.alignments.model import SHIPPED, Model
+lazy from knotbench.alignments.settings import titled
+lazy from knotbench.figures.drawing import structure_figure
+lazy from knotbench.figures.style import save_figure
+lazy from knotbench.files import STDIN, write_text, write_tsv
+lazy from knotbench.formats.dotbracket import format_record
+lazy from knotbench.sparse import Sparse
+lazy from knotbench.structure import Rna
 
 DRAWING_SUFFIXES = (".svg", ".png", ".pdf")
 LOWEST_PROBABILITY = 0.01
@@ -40,9 +45,7 @@ def _parse(parser: ArgumentParser, arguments: list[str]) -> Namespace:
     return given
 
 
-def _write_scores(path: Path, consensus: "Rna", scores: "Sparse", probabilities: bool) -> None:
-    from knotbench.files import write_tsv
-
+def _write_scores(path: Path, consensus: Rna, scores: Sparse, probabilities: bool) -> None:
     chosen = set(consensus.pairs)
     rows = (
         (i + 1, j + 1, round(value, 4), int((i, j) in chosen))
@@ -52,13 +55,8 @@ def _write_scores(path: Path, consensus: "Rna", scores: "Sparse", probabilities:
     write_tsv(path, ("i", "j", "probability" if probabilities else "score", "in_structure"), rows)
 
 
-def _draw(path: Path, consensus: "Rna", codes: "Codes", probabilities: "Sparse | None", label: str) -> None:
+def _draw(path: Path, consensus: Rna, codes: Codes, probabilities: Sparse | None, label: str) -> None:
     """Only the occupied columns: the others would swell every loop."""
-    from knotbench.alignments.alignment import occupied_columns
-    from knotbench.figures.drawing import structure_figure
-    from knotbench.figures.style import save_figure
-    from knotbench.structure import Rna
-
     place = {column: k for k, column in enumerate(occupied_columns(codes).tolist())}
     moved = {(i, j): (place[i], place[j]) for i, j in consensus.pairs}
     confidence = None
@@ -71,17 +69,7 @@ def _draw(path: Path, consensus: "Rna", codes: "Codes", probabilities: "Sparse |
 
 def main(parser: ArgumentParser, arguments: list[str]) -> None:
     given = _parse(parser, arguments)
-    from knotbench.alignments.alignment import consensus_sequence
-    from knotbench.alignments.formats import format_stockholm, read_alignment, stockholm_names
-
     alignment = read_alignment(given.alignment)
-
-    from knotbench.alignments.methods import METHODS, Query, default_method, predict
-    from knotbench.alignments.model import SHIPPED, Model
-    from knotbench.alignments.settings import titled
-    from knotbench.files import STDIN, write_text
-    from knotbench.formats.dotbracket import format_record
-    from knotbench.structure import Rna
 
     query, source = Query(alignment.codes()), "stdin" if given.alignment == STDIN else given.alignment
     name = given.method or default_method(query)

@@ -5,16 +5,18 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
+
+lazy from tqdm import tqdm
 
 from knotbench.errors import UserError, located
 from knotbench.files import STDIN, write_rows, writing
 from knotbench.formats.names import FileNamer
 from knotbench.formats.reader import SEQUENCES, stream
 from knotbench.formats.writer import FORMATS, format_for, writer
-
-if TYPE_CHECKING:
-    from knotbench.folding import Folded
+lazy from knotbench.figures.drawing import structure_figure
+lazy from knotbench.figures.style import save_figure
+lazy from knotbench.folding import Folded, Folding
 
 REMARKS_SHOWN = 20
 LOWEST_PROBABILITY = 0.01
@@ -46,27 +48,20 @@ def _parse(parser: ArgumentParser, arguments: list[str]) -> Namespace:
     return given
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _remarks(folded: "Folded") -> str:
+def _remarks(folded: Folded) -> str:
     return ", ".join(
         f"{key.replace('_', ' ')} {value}" for key, value in folded.remarks.items() if value != ""
     )
 
 
-def _write_probabilities(handle: IO[str], folded: "Folded") -> None:
+def _write_probabilities(handle: IO[str], folded: Folded) -> None:
     assert folded.probabilities is not None
     likely = folded.probabilities.where(folded.probabilities.values >= LOWEST_PROBABILITY)
     cells = sorted(likely.by_cell().items())
     write_rows(handle, ((folded.rna.id, i + 1, j + 1, round(value, 4)) for (i, j), value in cells))
 
 
-def _draw(folded: "Folded", given: Namespace, name: str, label: str) -> None:
-    from knotbench.figures.drawing import structure_figure
-    from knotbench.figures.style import save_figure
-
+def _draw(folded: Folded, given: Namespace, name: str, label: str) -> None:
     confidence = None
     if folded.probabilities is not None:
         known = folded.probabilities.by_cell()
@@ -77,10 +72,6 @@ def _draw(folded: "Folded", given: Namespace, name: str, label: str) -> None:
 
 def main(parser: ArgumentParser, arguments: list[str]) -> None:
     given = _parse(parser, arguments)
-    from tqdm import tqdm
-
-    from knotbench.folding import Folding
-
     folding = Folding(
         given.method,
         config=given.configfile,
@@ -107,7 +98,7 @@ def main(parser: ArgumentParser, arguments: list[str]) -> None:
         probabilities = stack.enter_context(writing(given.probabilities)) if given.probabilities else None
         if probabilities:
             write_rows(probabilities, [("id", "i", "j", "probability")])
-        results = folding.stream(stream(given.input, SEQUENCES), given.jobs or _cores())
+        results = folding.stream(stream(given.input, SEQUENCES), given.jobs or os.process_cpu_count() or 1)
         hidden = not sys.stderr.isatty() or (given.output == "-" and sys.stdout.isatty())
         for count, folded in enumerate(tqdm(results, total=total, unit="RNA", disable=hidden, delay=1)):
             write(folded.rna, folded.remarks)

@@ -23,7 +23,7 @@ def contents(archive: Path) -> Iterator[tuple[str, bytes]]:
             for member in tar:
                 if member.isfile() and (handle := tar.extractfile(member)):
                     yield member.name, handle.read()
-    except (tarfile.TarError, lzma.LZMAError, EOFError):
+    except tarfile.TarError, lzma.LZMAError, EOFError:
         raise UserError("damaged, or not a tar archive") from None
 
 

@@ -4,6 +4,8 @@ import gzip
 import shutil
 from pathlib import Path
 
+lazy import pooch
+
 from knotbench.data import repack
 from knotbench.data.settings import Source
 from knotbench.errors import UserError, located
@@ -22,8 +24,6 @@ def checksum(source: Source, path: Path) -> str:
 
 
 def _download(url: str, target: Path) -> None:
-    import pooch
-
     try:
         pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)(url, str(target), None)
     except OSError as error:  # Includes every error of the requests library.

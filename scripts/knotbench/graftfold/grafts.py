@@ -38,7 +38,7 @@ class Grafts(NamedTuple):
     """The CPU time of the search, where it was stored for later."""
 
     @classmethod
-    def none(cls, length: int) -> "Grafts":
+    def none(cls, length: int) -> Grafts:
         return cls(
             np.zeros((0, length), np.int16),
             np.zeros((0, length), np.uint8),

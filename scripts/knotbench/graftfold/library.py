@@ -72,7 +72,7 @@ class Library:
         self._owners, self._places = owners[order], places[order]
 
     @classmethod
-    def of(cls, rnas: Iterable[Rna]) -> "Library":
+    def of(cls, rnas: Iterable[Rna]) -> Library:
         """Of RNAs with one sequence, the first is kept."""
         distinct: dict[str, Rna] = {}
         for rna in rnas:
@@ -94,7 +94,7 @@ class Library:
         )
 
     @classmethod
-    def load(cls, path: Path) -> "Library":
+    def load(cls, path: Path) -> Library:
         arrays, (ids, groups, sequences) = load_arrays(path, LAYOUT)
         return cls(ids, groups, sequences, arrays["partners"])
 

@@ -8,6 +8,7 @@ from knotbench.graftfold.released import released_library
 from knotbench.graftfold.search import find_grafts
 from knotbench.methods.base import Context, Prediction, Predictor, Query
 from knotbench.sparse import Sparse
+lazy from knotbench.graftfold.steps import experiment_library
 
 Scorer = Callable[[str, Sparse, Grafts], Sparse]
 """Pair scores from a sequence, its pair probabilities under Turner's energies, and its grafts."""
@@ -22,8 +23,6 @@ def _graft_source(context: Context) -> Callable[[str, Sparse], Grafts]:
     if context.model is None:
         library = released_library(context.mirror)
     else:
-        from knotbench.graftfold.steps import experiment_library
-
         library = experiment_library(*context.extras["library"], *context.extras["roles"])
     return lambda sequence, turner: find_grafts(library, sequence, turner)
 

@@ -11,6 +11,8 @@ from knotbench.errors import UserError
 from knotbench.files import read_json
 from knotbench.graftfold.library import LAYOUT, Library
 from knotbench.graftfold.paths import RELEASED_MODEL, RELEASED_SOURCE
+lazy from knotbench.data.sources import fetch
+lazy from knotbench.formats.reader import read
 
 log = logging.getLogger(__name__)
 
@@ -20,9 +22,6 @@ def cache_folder() -> Path:
 
 
 def _build(source: Source, mirror: Path | None) -> Library:
-    from knotbench.data.sources import fetch
-    from knotbench.formats.reader import read
-
     with TemporaryDirectory() as folder:
         copy = Path(folder, Path(source.file).name)
         try:

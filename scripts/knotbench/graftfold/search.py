@@ -120,9 +120,9 @@ class _Query:
 
         kept = _best(grafts.merit(), KEPT)
         sequences = [library.sequences[template] for template in chosen[kept]]
-        _, similarity, place = process.extractOne(
-            self.sequence, sequences, scorer=Levenshtein.normalized_similarity
-        )
+        _, similarity, place = process.extract(
+            self.sequence, sequences, scorer=Levenshtein.normalized_similarity, limit=1
+        )[0]
         nearest = library.ids[chosen[kept[place]]]
         return Grafts(grafts.partners[kept], grafts.letters[kept], grafts.traits[kept], nearest, similarity)
 

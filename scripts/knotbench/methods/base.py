@@ -1,20 +1,17 @@
 """The interface that every method implements, built in or not."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from knotbench.strict import Identity, Strict
 from knotbench.structure import MAX_LENGTH, Pairs
-
-if TYPE_CHECKING:
-    from knotbench.pipeline.plan import Plan
-    from knotbench.sparse import Sparse
+lazy from knotbench.pipeline.plan import Plan
+lazy from knotbench.sparse import Sparse
+lazy from knotbench.training.job import Job, load_model
 
 
 class Query(NamedTuple):
@@ -54,7 +51,7 @@ Predictor = Callable[[Sequence[Query]], Sequence[Prediction | Failure]]
 
 
 class Method(Strict):
-    """A method is its config entry. Keep heavy imports inside the functions: Snakemake loads this."""
+    """A method is its config entry. Keep heavy imports lazy: Snakemake loads this."""
 
     revision: ClassVar[int] = 1
     """Raise it when a change to the code changes predictions, so that they are made again."""
@@ -117,8 +114,6 @@ class Method(Strict):
 
 def each(fold: Callable[[Query], Pairs]) -> Predictor:
     """The predictor of a method that folds one RNA at a time into one structure."""
-    from knotbench.sparse import Sparse
-
     return lambda queries: [Prediction(Sparse.certain(fold(query))) for query in queries]
 
 
@@ -143,8 +138,6 @@ class Trainable(Method):
 
     def train(self, fold: Path, model: Path) -> None:
         """Learn from the prepared folder `fold`, and fill the folder `model`."""
-        from knotbench.training.job import Job
-
         Job.read(fold).run(model)
 
     def memory_mb(self) -> int:
@@ -174,8 +167,6 @@ class Network(Trainable):
         return f"shrunk: {', '.join(smaller)}" if smaller else ""
 
     def predictor(self, context: Context) -> Predictor:
-        from knotbench.training.job import load_model
-
         assert context.model is not None
         scores = load_model(context.model, self.module)
         return lambda queries: [Prediction(found) for found in scores([query.sequence for query in queries])]

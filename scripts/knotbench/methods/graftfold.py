@@ -1,9 +1,7 @@
 """Graftfold, and its control: the templates' vote with no learning."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
@@ -15,9 +13,9 @@ from knotbench.graftfold.paths import RELEASED_MODEL, TEST_GRAFTS, TRAINING_GRAF
 from knotbench.methods.base import Context, Predictor, Trainable
 from knotbench.sparse import Sparse
 from knotbench.structure import Pairs, encode
-
-if TYPE_CHECKING:
-    from knotbench.pipeline.plan import Plan
+lazy from knotbench.graftfold.predictor import grafting_predictor
+lazy from knotbench.pipeline.plan import Plan
+lazy from knotbench.training.job import load_model
 
 TASK = "knotbench.graftfold.task"
 
@@ -54,8 +52,6 @@ class Template(Grafting):
         return 5
 
     def predictor(self, context: Context) -> Predictor:
-        from knotbench.graftfold.predictor import grafting_predictor
-
         if not context.templates:
             raise UserError("the template method is nothing but its templates; leave out --no-templates")
         return grafting_predictor(context, lambda sequence, _, grafts: grafts.vote(encode(sequence)))
@@ -94,9 +90,6 @@ class Graftfold(Grafting):
         return 10 + self.epochs * self.rounds * self.width // 32
 
     def predictor(self, context: Context) -> Predictor:
-        from knotbench.graftfold.predictor import grafting_predictor
-        from knotbench.training.job import load_model
-
         return grafting_predictor(context, load_model(context.model or RELEASED_MODEL, TASK))
 
     def decode(self, sequence: str, scores: Sparse) -> Pairs:

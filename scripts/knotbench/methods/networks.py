@@ -8,6 +8,7 @@ from knotbench.methods.base import Network
 from knotbench.sparse import Sparse
 from knotbench.structure import Pairs
 from knotbench.twodrna.decode import PROBABILITY_FLOOR, decode
+lazy from knotbench.dmfold.ibpmp import decode as correct
 
 
 class TwoDRna(Network):
@@ -56,8 +57,6 @@ class Dmfold(Network):
         }
 
     def decode(self, sequence: str, scores: Sparse) -> Pairs:
-        from knotbench.dmfold.ibpmp import decode as correct
-
         return correct(sequence, scores)
 
     def training_minutes(self, on_gpu: bool) -> int:

@@ -1,5 +1,6 @@
 """The methods that need only ViennaRNA's energy model."""
 
+from functools import partial
 from typing import ClassVar, Literal
 
 from pydantic import Field, PositiveFloat
@@ -7,6 +8,11 @@ from pydantic import Field, PositiveFloat
 from knotbench.methods.base import Context, Method, Predictor, Query, each
 from knotbench.sparse import Sparse
 from knotbench.structure import Pairs
+lazy from knotbench.baselines.cofold import fold as cofold
+lazy from knotbench.baselines.ipknot import decode as ipknot
+lazy from knotbench.baselines.probknot import decode as probknot
+lazy from knotbench.decoders import maximum_expected_accuracy, mutual_best
+lazy from knotbench.vienna import energy_model, minimum_energy_pairs
 
 
 class MinimumEnergy(Method):
@@ -18,10 +24,11 @@ class MinimumEnergy(Method):
     lonely_pairs: bool = True
 
     def predictor(self, context: Context) -> Predictor:
-        from knotbench.vienna import energy_model, minimum_energy_pairs
+        # This imports ViennaRNA now, so that no RNA is charged for it.
+        own_model = partial(energy_model, self.parameters, self.dangles, self.lonely_pairs)
 
         def fold(query: Query) -> Pairs:
-            with energy_model(self.parameters, self.dangles, self.lonely_pairs) as model:
+            with own_model() as model:
                 return minimum_energy_pairs(query.sequence, model)
 
         return each(fold)
@@ -33,10 +40,8 @@ class Cofold(Method):
     tau: PositiveFloat = 640
 
     def predictor(self, context: Context) -> Predictor:
-        from knotbench.baselines.cofold import fold
-
-        fold("GGGGAAAACCCC", self.alpha, self.tau)  # Compiles now, so that no RNA is charged for it.
-        return each(lambda query: fold(query.sequence, self.alpha, self.tau))
+        cofold("GGGGAAAACCCC", self.alpha, self.tau)  # Compiles now, so that no RNA is charged for it.
+        return each(lambda query: cofold(query.sequence, self.alpha, self.tau))
 
 
 class FromProbabilities(Method):
@@ -70,8 +75,6 @@ class MaximumExpectedAccuracy(FromProbabilities):
     gamma: PositiveFloat = 1.0
 
     def pairs(self, probabilities: Sparse) -> Pairs:
-        from knotbench.decoders import maximum_expected_accuracy
-
         return maximum_expected_accuracy(probabilities, self.gamma)
 
 
@@ -80,8 +83,6 @@ class Threshknot(FromProbabilities):
     threshold: float = Field(0.3, ge=0, lt=1)
 
     def pairs(self, probabilities: Sparse) -> Pairs:
-        from knotbench.decoders import mutual_best
-
         return mutual_best(probabilities, self.threshold)
 
 
@@ -90,9 +91,7 @@ class Probknot(FromProbabilities):
     min_helix: int = Field(3, ge=1)
 
     def pairs(self, probabilities: Sparse) -> Pairs:
-        from knotbench.baselines.probknot import decode
-
-        return decode(probabilities, self.min_helix)
+        return probknot(probabilities, self.min_helix)
 
 
 class Ipknot(FromProbabilities):
@@ -101,6 +100,4 @@ class Ipknot(FromProbabilities):
     max_length: int = Field(2_000, ge=1, le=5_000)
 
     def pairs(self, probabilities: Sparse) -> Pairs:
-        from knotbench.baselines.ipknot import decode
-
-        return decode(probabilities, self.gammas)
+        return ipknot(probabilities, self.gammas)

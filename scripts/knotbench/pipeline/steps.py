@@ -29,6 +29,7 @@ from knotbench.sparse import Sparse
 from knotbench.structure import Rna
 from knotbench.training import job as training_job
 from knotbench.training.origin import recipe, require_same
+lazy from knotbench import vienna
 
 log = logging.getLogger(__name__)
 LIBRARIES = ("snakemake", "torch", "numpy", "scipy", "numba", "ViennaRNA", "rapidfuzz")
@@ -36,8 +37,6 @@ Extras = dict[str, list[Path]]
 
 
 def pair_probabilities(fasta: Path, shard: str, output: Path) -> None:
-    from knotbench import vienna
-
     rnas = shard_of(read(fasta, SEQUENCES), shard)
     sequences = dict.fromkeys(rna.sequence for rna in rnas if len(rna.sequence) <= vienna.MAX_LENGTH)
     save_features(output, sequences, vienna.pair_probabilities)

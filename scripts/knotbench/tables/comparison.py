@@ -41,7 +41,7 @@ class Tabulator:
     scoring: Scoring
     results: Results
 
-    def _on(self, rows: Array) -> "Tabulator":
+    def _on(self, rows: Array) -> Tabulator:
         return replace(self, results=self.results.subset(rows))
 
     def _scores(self, counts: Array, average: str) -> list[list[Score]]:

@@ -37,10 +37,10 @@ class Results:
     def arrays(self) -> dict[str, Array]:
         return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
 
-    def subset(self, rows: Array) -> "Results":
+    def subset(self, rows: Array) -> Results:
         return replace(self, **{name: array[rows] for name, array in self.arrays().items()})  # type: ignore[arg-type]
 
-    def of_methods(self, names: Sequence[str]) -> "Results":
+    def of_methods(self, names: Sequence[str]) -> Results:
         chosen = [self.methods.index(name) for name in names]
         arrays = {
             name: array[:, chosen] if array.ndim > 1 else array for name, array in self.arrays().items()
@@ -51,7 +51,7 @@ class Results:
         save_arrays(path, LAYOUT, self.arrays(), self.methods)
 
     @classmethod
-    def load(cls, path: Path) -> "Results":
+    def load(cls, path: Path) -> Results:
         arrays, methods = load_arrays(path, LAYOUT)
         return cls(methods, **arrays)
 

@@ -54,7 +54,9 @@ class Canvas(Maps):
         block = next_power_of_2(channels)
         per_warp = SUMMED_PER_WARP if summing else VALUES_PER_WARP
         warps = min(max(side * side * block // per_warp, 1), MAX_WARPS)
-        kernel[self.across, self.down](self.tiles, *arguments, side, channels, block, num_warps=warps)
+        kernel[self.across, self.down](
+            self.tiles, *arguments, side, channels, block, num_warps=warps, enable_fp_fusion=True
+        )
 
     def spread(self, sides: Tensor) -> Tensor:
         return _Spread.apply(self, sides)

@@ -52,6 +52,12 @@ def _add(pointer, value, mask):
 
 
 @triton.jit
+def _used(size, channel, C: tl.constexpr):
+    """No channel of an empty tile. Triton's interpreter would refuse a mask made with `& (size > 0)`."""
+    return channel < tl.minimum(size, 1) * C
+
+
+@triton.jit
 def _means(sums, size, channel, C: tl.constexpr):
     """Of the two things whose sums over the map are here."""
     share = 1.0 / tl.maximum(size * size, 1).to(sums.dtype.element_ty)
@@ -103,7 +109,7 @@ def norm_relu_backward(
     passed = tl.where(normed > 0, passed, 0.0)
     gradient_sums += slot * 2 * C
     if out is None:
-        used = (channel < C) & (size > 0)
+        used = _used(size, channel, C)
         _add(gradient_sums + channel, tl.sum(passed, 0, keep_dims=True), used)
         _add(gradient_sums + C + channel, tl.sum(passed * standard, 0, keep_dims=True), used)
     else:
@@ -158,7 +164,7 @@ def join_backward(
     channel, place = tl.arange(0, BLOCK)[None, :], _place(y, x, SIDE)
     passed = _load(gradient + place * 2 * C + C + channel, (reach < size // 2 * 2) & (channel < C))
     tl.store(grown + place * C + channel, passed, channel < C)
-    _add(bias_sums + slot * C + channel, tl.sum(passed, 0, keep_dims=True), (channel < C) & (size > 0))
+    _add(bias_sums + slot * C + channel, tl.sum(passed, 0, keep_dims=True), _used(size, channel, C))
 
 
 @triton.jit

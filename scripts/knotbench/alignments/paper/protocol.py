@@ -28,14 +28,14 @@ class Annotated(NamedTuple):
     codes: Codes
     pairs: Pairs
 
-    def narrowed(self, width: int) -> "Annotated":
+    def narrowed(self, width: int) -> Annotated:
         """The paired columns, and the fullest others up to this width. The pairs keep their order."""
         fullness = (self.codes != GAP).mean(axis=0)
         fullness[np.ravel(self.pairs)] = np.inf
         kept = np.sort(np.argsort(-fullness, kind="stable")[: max(width, 2 * len(self.pairs))])
         return Annotated(self.codes[:, kept], tuple(map(tuple, np.searchsorted(kept, self.pairs).tolist())))
 
-    def untruncated(self) -> "Annotated":
+    def untruncated(self) -> Annotated:
         """The sequences that reach from the first paired column to the last. Missing ends look like gaps."""
         has_base, first, last = self.codes != GAP, np.min(self.pairs), np.max(self.pairs)
         whole = has_base[:, : first + 1].any(axis=1) & has_base[:, last:].any(axis=1)

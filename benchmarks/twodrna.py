@@ -83,7 +83,7 @@ def _time_process(given: Namespace, literal: bool, training: bool, lanes: int, r
     torch.set_num_threads(max(1, torch.get_num_threads() // ready.parties))
     if given.float32:
         for module in ("training.device", "twodrna.task"):
-            patch(f"knotbench.{module}.has_bfloat16", lambda _: False).start()
+            patch(f"knotbench.{module}.has_fast_bfloat16", lambda _: False).start()
     marks = [time.perf_counter()]
 
     def lane(last: bool) -> Iterator[None]:
@@ -124,7 +124,7 @@ def main() -> None:
     parser.add_argument("--width", type=int, default=32)
     parser.add_argument("--folds", type=int, nargs="+", default=[], help="also train this many at once")
     parser.add_argument("--warm-up", action="store_true", help="run the batches once first, as a GPU needs")
-    parser.add_argument("--float32", action="store_true", help="as on hardware without bfloat16")
+    parser.add_argument("--float32", action="store_true", help="as on hardware without fast bfloat16")
     given = parser.parse_args()
     rows = []
     for training, job in ((True, "training, per fold-epoch"), (False, "prediction, per RNA")):

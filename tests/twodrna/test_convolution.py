@@ -83,7 +83,7 @@ import sys, torch
 from knotbench.structure import Rna
 from knotbench.training import device
 from knotbench.twodrna import task
-device.has_bfloat16 = lambda _: False
+device.has_fast_bfloat16 = lambda _: False
 network = task.network_to_train(int(sys.argv[1]), torch.device("cpu"))
 for _ in range(2):
     task.runner_for(network).backward([task.Example.of(Rna("x", "GGGAAACCC" * 8, ()))])

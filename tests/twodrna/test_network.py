@@ -56,12 +56,13 @@ def test_loss_and_gradients_equal_the_literal_model(models):
 
 
 def test_loss_and_gradients_equal_the_literal_model_by_winograds_method_too(models, monkeypatch):
-    monkeypatch.setattr("knotbench.training.device.has_bfloat16", lambda _: False)
+    monkeypatch.setattr("knotbench.training.device.has_fast_bfloat16", lambda _: False)
     monkeypatch.setattr("knotbench.twodrna.convolution.WINOGRAD_MIN_CHANNELS", 1)
     test_loss_and_gradients_equal_the_literal_model(models)
 
 
-def test_mixed_precision_prediction_stays_close_to_the_literal_model(models):
+def test_mixed_precision_prediction_stays_close_to_the_literal_model(models, monkeypatch):
+    monkeypatch.setattr("knotbench.training.device.has_fast_bfloat16", lambda _: True)
     literal, fast = (model.float() for model in models)
     sequence = "".join(random.Random(0).choices("ACGU", k=75))
     wanted = literal(one_hot(sequence))[1].sigmoid().detach().numpy()

@@ -14,12 +14,14 @@ def describe_machine() -> str:
     return f"CPU with {torch.backends.cpu.get_cpu_capability()}, torch {torch.__version__}"
 
 
-def has_bfloat16(device: torch.device) -> bool:
+def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    # Only AMD has SSE4a. Intel's bfloat16 products are no faster than its float32 ones, except on AMX.
+    has = torch.cpu.get_capabilities().get
+    return bool(has("avx512_bf16") and (has("sse4a") or has("amx_bf16")))
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 products where the hardware has them; emulated, they are slower than float32."""
-    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+    """bfloat16 products where they are faster than float32 ones."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bfloat16(device))

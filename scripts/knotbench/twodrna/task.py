@@ -9,7 +9,7 @@ from torch import Tensor
 from knotbench.files import Arrays
 from knotbench.scoring import score
 from knotbench.sparse import Sparse
-from knotbench.training.device import best_device, has_bfloat16, mixed_precision
+from knotbench.training.device import best_device, has_fast_bfloat16, mixed_precision
 from knotbench.training.job import Job
 from knotbench.training.weights import restore
 from knotbench.twodrna.convolution import limit_kernel_caches
@@ -27,7 +27,7 @@ class Runner(Protocol):
 
 def runner_for(network: Network, training: Sequence[Example] = ()) -> Runner:
     device = network.unet.out.weight.device
-    if device.type != "cuda" or not has_bfloat16(device):  # Triton supports only GPUs that have bfloat16.
+    if device.type != "cuda" or not has_fast_bfloat16(device):  # Triton needs a GPU that has bfloat16.
         return OneByOne(network)
     from knotbench.twodrna.packed import Packed
 

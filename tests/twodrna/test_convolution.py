@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from unittest.mock import patch
@@ -79,21 +78,20 @@ print(torch.get_num_threads(), numba.get_num_threads())
 
 
 TWO_EQUAL_STEPS = """
-import sys, torch
+import torch
 from knotbench.structure import Rna
-from knotbench.training import device
 from knotbench.twodrna import task
-device.has_fast_bfloat16 = lambda _: False
-network = task.network_to_train(int(sys.argv[1]), torch.device("cpu"))
+network = task.network_to_train(8, torch.device("cpu"))
 for _ in range(2):
     task.runner_for(network).backward([task.Example.of(Rna("x", "GGGAAACCC" * 8, ()))])
 """
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
-@pytest.mark.parametrize(("width", "cached"), [(8, True), (32, False)])
-def test_only_a_wide_training_goes_without_onednns_kernel_cache(width, cached):
-    command = [sys.executable, "-c", TWO_EQUAL_STEPS, str(width)]
-    log = subprocess.check_output(command, env=os.environ | {"ONEDNN_VERBOSE": "profile_create"}, text=True)
+def test_training_goes_without_onednns_kernel_cache(monkeypatch):
+    monkeypatch.setenv("ONEDNN_VERBOSE", "profile_create")
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):  # Another test may have set them.
+        monkeypatch.delenv(name, raising=False)
+    log = subprocess.check_output([sys.executable, "-c", TWO_EQUAL_STEPS], text=True)
     assert "cache_miss" in log
-    assert (":cache_hit" in log) == cached
+    assert ":cache_hit" not in log

@@ -166,6 +166,9 @@ class Network(Trainable):
         ]
         return f"shrunk: {', '.join(smaller)}" if smaller else ""
 
+    def memory_mb(self) -> int:
+        return 3_000  # A process that uses a GPU takes about 2,400 MB on the host.
+
     def predictor(self, context: Context) -> Predictor:
         assert context.model is not None
         scores = load_model(context.model, self.module)

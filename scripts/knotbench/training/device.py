@@ -1,5 +1,7 @@
 """Where and in what precision networks run."""
 
+import os
+
 import torch
 
 
@@ -25,3 +27,13 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 def mixed_precision(device: torch.device) -> torch.autocast:
     """bfloat16 products where they are faster than float32 ones."""
     return torch.autocast(device.type, torch.bfloat16, enabled=has_fast_bfloat16(device))
+
+
+def limit_kernel_caches() -> None:
+    """Call before the process's first convolution on the CPU.
+
+    oneDNN and torch each cache a kernel for every shape. Over hundreds of RNA lengths these split up the
+    heap, and a training's memory doubles, while they save little time.
+    """
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")  # torch's, which must be positive.

@@ -1,6 +1,5 @@
 """The U-Net's 3 x 3 convolution, which picks the faster of two methods for each map."""
 
-import os
 from typing import Self
 
 import torch
@@ -15,17 +14,6 @@ WINOGRAD_MIN_CHANNELS = 32
 
 def _suits_winograd(device: torch.device, channels: int) -> bool:
     return device.type == "cpu" and not torch.is_autocast_enabled("cpu") and channels >= WINOGRAD_MIN_CHANNELS
-
-
-def limit_kernel_caches(device: torch.device, width: int) -> None:
-    """Call before the process's first convolution, under the autocast that it will use.
-
-    oneDNN and torch each cache a kernel for every shape. Over hundreds of RNA lengths these split up the
-    heap, and a training's memory doubles. Beside Winograd's method they save little time.
-    """
-    if _suits_winograd(device, width):
-        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
-        os.environ.setdefault("LRU_CACHE_CAPACITY", "1")  # torch's, which must be positive.
 
 
 class Convolution(nn.Conv2d):

@@ -9,10 +9,9 @@ from torch import Tensor
 from knotbench.files import Arrays
 from knotbench.scoring import score
 from knotbench.sparse import Sparse
-from knotbench.training.device import best_device, has_fast_bfloat16, mixed_precision
+from knotbench.training.device import best_device, has_fast_bfloat16, limit_kernel_caches
 from knotbench.training.job import Job
 from knotbench.training.weights import restore
-from knotbench.twodrna.convolution import limit_kernel_caches
 from knotbench.twodrna.decode import decode
 from knotbench.twodrna.examples import Example
 from knotbench.twodrna.network import Network
@@ -35,8 +34,7 @@ def runner_for(network: Network, training: Sequence[Example] = ()) -> Runner:
 
 
 def network_to_train(width: int, device: torch.device) -> Network:
-    with mixed_precision(device):
-        limit_kernel_caches(device, width)
+    limit_kernel_caches()
     return Network(width).to(device)
 
 

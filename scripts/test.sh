@@ -15,4 +15,5 @@ snakefmt --check Snakefile rules
 for preset in presets/*.yaml; do
     snakemake --lint --config "preset=$(basename "$preset" .yaml)"
 done
-pytest --numprocesses 2 --dist loadfile "$@"
+# A third worker uses the core that a test leaves idle while it waits for SLURM.
+pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder "$@"

@@ -17,6 +17,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left with one at the end."""
+    slowest = ("test_installed_demo.py", "test_slurm.py", "test_packed.py", "test_finished_folds.py")
+    items.sort(key=lambda item: item.path.name not in slowest)
+
+
 @pytest.fixture(scope="session")
 def shared():
     if not (SHARED / "data").is_dir():

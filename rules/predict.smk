@@ -35,7 +35,7 @@ rule predict:
     conda:
         method_environment
     resources:
-        mem_mb=growing(lambda wildcards: 3000 if plan.method(wildcards.method).uses_gpu else 2000),
+        mem_mb=growing(lambda wildcards: plan.method(wildcards.method).base_memory_mb),
         runtime=growing(60),
         gpu=gpus,
         gpu_jobs=gpu_jobs,

@@ -61,6 +61,8 @@ class Method(Strict):
     scored_as_given: ClassVar[bool] = False
     """For predictions made elsewhere: pairs on unknown bases stay, and no CPU time is reported."""
     uses_gpu: ClassVar[bool] = False
+    base_memory_mb: ClassVar[int] = 2_000
+    """What a job asks for to predict, and the least that it asks for to train."""
 
     kind: str
     note: str = ""
@@ -141,7 +143,7 @@ class Trainable(Method):
         Job.read(fold).run(model)
 
     def memory_mb(self) -> int:
-        return 2_000
+        return self.base_memory_mb
 
     def training_minutes(self, on_gpu: bool) -> int:
         return 120
@@ -151,6 +153,7 @@ class Network(Trainable):
     """A network that maps a sequence alone to scores. `paper` holds the sizes that count as full."""
 
     uses_gpu: ClassVar[bool] = True
+    base_memory_mb: ClassVar[int] = 3_000  # A process that uses a GPU takes about 2,400 MB on the host.
     module: ClassVar[str]
     paper: ClassVar[dict[str, int]]
 
@@ -165,9 +168,6 @@ class Network(Trainable):
             if getattr(self, key) < full
         ]
         return f"shrunk: {', '.join(smaller)}" if smaller else ""
-
-    def memory_mb(self) -> int:
-        return 3_000  # A process that uses a GPU takes about 2,400 MB on the host.
 
     def predictor(self, context: Context) -> Predictor:
         assert context.model is not None

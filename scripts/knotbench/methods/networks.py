@@ -33,7 +33,7 @@ class TwoDRna(Network):
         return decode(sequence, scores, self.cutoff)
 
     def memory_mb(self) -> int:
-        return super().memory_mb() + 30 * self.width
+        return self.base_memory_mb + 30 * self.width
 
     def training_minutes(self, on_gpu: bool) -> int:
         work = 2 if self.balance else 1  # The paper's copies are of long RNAs: 2.2 times the cells.

@@ -28,5 +28,9 @@ rule all:
         "The run is complete"
 
 
+onstart:
+    drop_default_rate_limit()
+
+
 onsuccess:
     print_summary(plan)

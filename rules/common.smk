@@ -20,6 +20,7 @@ plan = prepare(
 settings = plan.config
 TARGETS = [f"{plan.folder}/provenance.json"]
 CDHIT = str(WORKFLOW / "envs/cd-hit.yaml")
+SNAKEMAKE_RATE_LIMIT = (100, 1)  # jobs, seconds
 
 # Networks take a GPU if they see one. On one machine, this keeps them from all taking it at once.
 SHARES_GPU = workflow.local_exec and shutil.which("nvidia-smi") is not None
@@ -36,6 +37,13 @@ wildcard_constraints:
     shard=r"\d+-of-\d+",
     part=r"fold\d+|\d+-of-\d+",
     variant=rf"{WHOLE_TRAINING_SET}|below-[\d.]+",
+
+
+def drop_default_rate_limit():
+    """Under a rate limit, each job that ends adds a timer that checks the inputs of all waiting jobs every second."""
+    limit = workflow.scheduler.job_rate_limiter
+    if limit and (limit.max_jobs, limit.timespan) == SNAKEMAKE_RATE_LIMIT:
+        workflow.scheduler.job_rate_limiter = None
 
 
 def own_environment(wildcards):

@@ -10,7 +10,7 @@ FOLDED = expand(f"{WORK}/folded/{{shard}}.npz", shard=plan.shards)
 MEMBER = f"{plan.folder}/models/covnet/member{{member}}"
 SYNTHETIC = {name: f"{WORK}/synthetic/{name}" for name in ("rfam", "crw", "greengenes")}
 ORIGIN = SYNTHETIC | {name: plan.source_file(name) for name in section.sources()}
-TARGETS += [f"{plan.folder}/report.html"]
+TARGETS += [plan.report]
 
 
 rule synthetic_alignments:
@@ -231,7 +231,7 @@ rule alignments_report:
         expand(f"{plan.folder}/tables/{{name}}.{{suffix}}", name=TABLES, suffix=SUFFIXES),
         bundle=plan.tables,
         figures=directory(f"{plan.folder}/figures/consensus"),
-        page=report(f"{plan.folder}/report.html", "captions/page.rst", "Report"),
+        page=report(plan.report, "captions/page.rst", "Report"),
     log:
         f"{plan.logs}/report.log",
     localrule: True

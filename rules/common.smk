@@ -18,7 +18,7 @@ plan = prepare(
     check=workflow.is_main_process,
 )
 settings = plan.config
-TARGETS = [f"{plan.folder}/provenance.json"]
+TARGETS = [plan.provenance]
 CDHIT = str(WORKFLOW / "envs/cd-hit.yaml")
 SNAKEMAKE_RATE_LIMIT = (100, 1)  # jobs, seconds
 

@@ -68,6 +68,7 @@ if plan.experiments:
             results=expand(plan.results, set=plan.experiment_of),
             summaries=expand(plan.summary, dataset=plan.datasets),
             splits=plan.split_files(),
+            provenance=ancient(plan.provenance),  # Unread, but kept up to date with the tables.
         output:
             [
                 report(path, "captions/table.rst", "Tables") if path.endswith(".tsv") else path

@@ -2,7 +2,7 @@ rule provenance:
     input:
         expand(plan.summary, dataset=plan.datasets),
     output:
-        f"{plan.folder}/provenance.json",
+        plan.provenance,
     log:
         f"{plan.logs}/provenance.log",
     localrule: True
@@ -16,14 +16,14 @@ rule provenance:
 
 
 if plan.experiments:
-    TARGETS.append(f"{plan.folder}/report.html")
+    TARGETS.append(plan.report)
 
     rule report_page:
         input:
             provenance=rules.provenance.output,
             tables=plan.tables,
         output:
-            page=report(f"{plan.folder}/report.html", "captions/page.rst", "Report"),
+            page=report(plan.report, "captions/page.rst", "Report"),
             figures=report(
                 directory(f"{plan.folder}/figures"),
                 "captions/figure.rst",

@@ -20,7 +20,10 @@ CONFIG = Path(__file__).with_name("synthetic.yaml")
 @pytest.fixture(scope="module")
 def results(knotbench, tmp_path_factory):
     folder = tmp_path_factory.mktemp("alignments")
-    knotbench("run", "--preset", "alignments", "--configfile", CONFIG, "--directory", folder, "--cores", 1)
+    done = knotbench(
+        "run", "--preset", "alignments", "--configfile", CONFIG, "--directory", folder, "--cores", 1
+    )
+    assert "report.html" in done.stdout
     assert not (folder / "resources").exists()
     return folder / "results/alignments"
 

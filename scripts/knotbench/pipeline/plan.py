@@ -59,6 +59,8 @@ class Plan:
         self.audit = f"{work}/audits/{{set}}/{{variant}}.tsv"
         self.results = f"{work}/results/{{set}}.npz"
         self.tables = f"{work}/tables.json"
+        self.provenance = f"{folder}/provenance.json"
+        self.report = f"{folder}/report.html"
 
         self.experiments = {name: config.experiments[name] for name in config.run.experiments}
         self.experiment_of = {test: name for name, one in self.experiments.items() for test in one.tests}

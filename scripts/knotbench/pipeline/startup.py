@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -78,8 +77,9 @@ def prepare(user: Mapping[str, Any], with_conda: bool, check: bool) -> Plan:
 
 
 def print_summary(plan: Plan) -> None:
-    if Path(plan.tables).exists():
-        folder = Path(plan.folder).absolute()
-        main = load_tables(Path(plan.tables))[0]
-        print(f"\n{main.plain()}\n\nAll tables: {folder}/tables\nReport:     {folder}/report.html\n")
-        sys.stdout.flush()
+    tables, report = Path(plan.tables), Path(plan.report).absolute()
+    if tables.exists():
+        print(f"\n{load_tables(tables)[0].plain()}\n\nAll tables: {Path(plan.folder).absolute()}/tables")
+        if report.exists() and report.stat().st_mtime >= tables.stat().st_mtime:
+            print(f"Report:     {report}")
+        print(flush=True)

@@ -68,7 +68,8 @@ if plan.experiments:
             results=expand(plan.results, set=plan.experiment_of),
             summaries=expand(plan.summary, dataset=plan.datasets),
             splits=plan.split_files(),
-            provenance=ancient(plan.provenance),  # Unread, but kept up to date with the tables.
+            # Unread, but kept up to date with the tables. With ancient(), changed params would go unseen.
+            provenance=plan.provenance,
         output:
             [
                 report(path, "captions/table.rst", "Tables") if path.endswith(".tsv") else path

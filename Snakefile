@@ -33,4 +33,4 @@ onstart:
 
 
 onsuccess:
-    print_summary(plan)
+    print_summary(plan, {str(path) for job in workflow.dag.jobs for path in job.output})

@@ -3,7 +3,7 @@
 import json
 
 
-def test_one_table_brings_its_provenance_and_names_no_stale_report(knotbench, tmp_path):
+def test_one_file_brings_its_provenance_and_no_stale_result_is_shown(knotbench, tmp_path):
     results = tmp_path / "results/demo"
 
     def run(slippage, *targets):
@@ -18,3 +18,9 @@ def test_one_table_brings_its_provenance_and_names_no_stale_report(knotbench, tm
 
     assert "report.html" in run(False)
     assert "report.html" not in run(True, "results/demo/tables/ts0.md")
+
+    earlier_step = "results/demo/predictions/ts0/cofold.tsv"
+    (tmp_path / "config.yaml").write_text(json.dumps({"preset": "demo", "run": {"methods": ["cofold"]}}))
+    printed = knotbench("run", earlier_step, "--configfile", "config.yaml", cwd=tmp_path).stdout
+    assert (tmp_path / earlier_step).exists()
+    assert "All tables:" not in printed

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -76,10 +76,11 @@ def prepare(user: Mapping[str, Any], with_conda: bool, check: bool) -> Plan:
     return plan
 
 
-def print_summary(plan: Plan) -> None:
-    tables, report = Path(plan.tables), Path(plan.report).absolute()
-    if tables.exists():
-        print(f"\n{load_tables(tables)[0].plain()}\n\nAll tables: {Path(plan.folder).absolute()}/tables")
-        if report.exists() and report.stat().st_mtime >= tables.stat().st_mtime:
-            print(f"Report:     {report}")
+def print_summary(plan: Plan, current: Container[str]) -> None:
+    """`current` is the files that this run made or found up to date. Others may be from an old config."""
+    if plan.tables in current:
+        main_table = load_tables(Path(plan.tables))[0]
+        print(f"\n{main_table.plain()}\n\nAll tables: {Path(plan.folder).absolute()}/tables")
+        if plan.report in current:
+            print(f"Report:     {Path(plan.report).absolute()}")
         print(flush=True)

@@ -12,6 +12,7 @@ import pytest
 from knotbench.config import load_config
 from knotbench.errors import UserError
 from knotbench.files import read_rows
+from knotbench.formats.reader import SEQUENCES, read
 from knotbench.parts import Part
 from knotbench.pipeline.steps import combine
 
@@ -86,6 +87,25 @@ def test_a_fold_from_other_settings_or_data_is_refused(
     (tmp_path / file).write_text(re.sub(pattern, replacement, (tmp_path / file).read_text(), count=1))
     with pytest.raises(UserError, match=f"fold0.npz: .* it has {message}\\."):
         combine(*arguments)
+
+
+def test_a_finished_fold_is_held_to_the_limit_of_the_run(elsewhere, tmp_path):
+    fasta = elsewhere / "sets/ts0/sequences.fasta"
+    finished = {fold: elsewhere / f"work/parts/ts0/dmfold/fold{fold}.npz" for fold in (0, 1)}
+    jobs = [elsewhere / f"work/folds/paper/dmfold/fold{fold}/job.json" for fold in finished]
+    predictions, costs = tmp_path / "predictions.tsv", tmp_path / "costs.tsv"
+
+    def combined(**settings):
+        method = load_config(CONFIG).methods["dmfold"].model_copy(update=settings)
+        combine(method, fasta, [], finished, jobs, predictions, costs)
+        return {row["id"]: row["pairs"] for row in read_rows(predictions)}
+
+    unlimited, long = combined(), {rna.id for rna in read(fasta, SEQUENCES) if len(rna.sequence) > 60}
+    assert {name in long for name, pairs in unlimited.items() if pairs} == {True, False}
+    with pytest.raises(UserError, match=r"sequences\.fasta: '.+': \d+ nt is over this method's limit of 60"):
+        combined(max_length=60)
+    assert combined(max_length=60, tolerate_failures=True) == unlimited | dict.fromkeys(long, "")
+    assert {row["id"] for row in read_rows(costs) if row["failed"] == "1"} == long
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[:-99], lambda data: data[:99] + bytes(99) + data[198:]])

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -84,3 +85,14 @@ def test_a_checkpoint_of_another_training_is_ignored(tmp_path, change):
     train(prepare(tmp_path), kill_at="epoch 2,")
     assert (tmp_path / "checkpoint.npz").exists()
     assert "resuming" not in train(prepare(tmp_path, **change), kill_at="epoch 1,")
+
+
+@pytest.mark.parametrize("file", ["training.tsv", "validation.tsv", "test.tsv"])
+def test_an_rna_over_the_limit_is_refused_before_any_training(tmp_path, file):
+    write_records(prepare(tmp_path) / "test.tsv", RNAS)
+    write_records(tmp_path / file, [*RNAS, replace(RNAS[0], id="long", sequence="A" * 5_001, pairs=())])
+    command = [sys.executable, "-c", BARE_TRAINER, ".", "model", "--predict", "test.tsv", "test.npz"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert f"{file}: 'long': 5,001 nt is over this method's limit of 5,000 nt" in done.stderr
+    assert "epoch" not in done.stderr

@@ -7,7 +7,7 @@ from pydantic import Field
 from knotbench.methods.base import Network
 from knotbench.sparse import Sparse
 from knotbench.structure import Pairs
-from knotbench.twodrna.decode import PROBABILITY_FLOOR, decode
+from knotbench.twodrna.decode import LONGEST_RNA, PROBABILITY_FLOOR, decode
 lazy from knotbench.dmfold.ibpmp import decode as correct
 
 
@@ -20,7 +20,7 @@ class TwoDRna(Network):
     width: int = Field(ge=1, le=128)
     decay: Literal["none", "linear"] = "none"
     cutoff: float = Field(0.5, ge=PROBABILITY_FLOOR, le=1)
-    max_length: int = Field(2_000, ge=1, le=5_000)
+    max_length: int = Field(2_000, ge=1, le=LONGEST_RNA)
 
     def job(self) -> dict[str, Any]:
         return {

@@ -71,6 +71,12 @@ def train(method: AnyMethod, job: Path, model: Path) -> None:
         method.train(job.parent, model)
 
 
+def _tolerate(method: AnyMethod, failure: str) -> None:
+    if not method.tolerate_failures:
+        raise UserError(f"{failure}. To score such RNAs 0 instead, set `tolerate_failures: true`.")
+    log.warning(failure)
+
+
 def predict(
     name: str,
     method: AnyMethod,
@@ -92,12 +98,7 @@ def predict(
         part.origin = training_job.origin_of(model, rnas)
     for query, outcome, took in runner.run(method, predictor, with_progress(queries, name)):
         if isinstance(outcome, Failure):
-            if not method.tolerate_failures:
-                raise UserError(
-                    f"method {name} failed on {query.id!r}: {outcome.reason}. "
-                    "To score such RNAs 0 instead, set `tolerate_failures: true`."
-                )
-            log.warning("method %s failed on %r: %s", name, query.id, outcome.reason)
+            _tolerate(method, f"method {name} failed on {query.id!r}: {outcome.reason}")
             part.failures[query.id] = outcome.reason
             outcome = Prediction(Sparse.certain(()))
         part.scores[query.id], part.seconds[query.id] = outcome.scores, took
@@ -131,22 +132,27 @@ def combine(
     folds: dict[str, list[Sparse]] = defaultdict(list)
     seconds: dict[str, float] = defaultdict(float)
     shared: dict[str, float] = {}
-    failed: set[str] = set()
+    failures: dict[str, str] = {}
     for part in _checked_parts(paths, jobs, rnas):
         shared |= part.shared_seconds
-        failed |= set(part.failures)
+        failures |= part.failures
         for name, matrix in part.scores.items():
             folds[name].append(matrix)
             seconds[name] += part.seconds[name]
     if set(folds) != {rna.id for rna in rnas} or len({len(found) for found in folds.values()}) > 1:
         raise UserError(f"the files in {paths[0].parent} are not all for the RNAs of {fasta}")
+    if finished:  # They were made under other limits, or none.
+        failures |= {rna.id: why.reason for rna in rnas if (why := runner.too_long(method, rna.sequence))}
+        for name, reason in failures.items():
+            _tolerate(method, f"{fasta}: {name!r}: {reason}")
     structures, rows = {}, []
     timed_elsewhere = method.scored_as_given or finished
     for rna in rnas:
         start = runner.cpu_seconds()
-        structures[rna.id] = () if rna.id in failed else runner.structure(method, rna.sequence, folds[rna.id])
+        failed = rna.id in failures
+        structures[rna.id] = () if failed else runner.structure(method, rna.sequence, folds[rna.id])
         took = seconds[rna.id] + shared.get(rna.id, 0) + runner.cpu_seconds() - start
-        rows.append((rna.id, "" if timed_elsewhere else round(took, 6), int(rna.id in failed)))
+        rows.append((rna.id, "" if timed_elsewhere else round(took, 6), int(failed)))
     write_predictions(predictions, structures)
     write_tsv(costs, ("id", "cpu_seconds", "failed"), rows)
 

@@ -9,11 +9,25 @@ from pathlib import Path
 from knotbench.errors import UserError, exit_on_user_error
 from knotbench.formats.reader import SEQUENCES, read
 from knotbench.parts import Part
-from knotbench.structure import Rna
-from knotbench.training.job import Job, load_model, origin_of
+from knotbench.structure import MAX_LENGTH, Rna
+from knotbench.training.job import TRAINING, VALIDATION, Job, load_model, origin_of
 from knotbench.training.lanes import MAX_LANES, side_by_side
+from knotbench.twodrna.decode import LONGEST_RNA
 
 NUMBER = "{}"
+LENGTH_LIMITS = {"knotbench.twodrna.task": LONGEST_RNA}
+"""A fold does not know the run's `max_length`, which applies when folds are averaged."""
+
+
+def within_limit(job: Job, file: Path, rnas: list[Rna]) -> list[Rna]:
+    limit = LENGTH_LIMITS.get(job.module, MAX_LENGTH)
+    for rna in rnas:
+        if len(rna.sequence) > limit:
+            raise UserError(
+                f"{file}: {rna.id!r}: {len(rna.sequence):,} nt is over this method's limit of {limit:,} nt; "
+                "set the data set's max_length"
+            )
+    return rnas
 
 
 def predict(job: Job, model: Path, rnas: list[Rna]) -> Part:
@@ -34,7 +48,9 @@ def fold_steps(given: Namespace, number: int | None) -> Iterator[None]:
         raise UserError(f"{job.name} is not trained by the built-in trainer")
     if given.predict and job.extras:
         raise UserError(f"{job.name} needs features, so only the pipeline can predict with it")
-    tests = {own(output): read(fasta, SEQUENCES) for fasta, output in given.predict}
+    within_limit(job, job.folder / TRAINING, job.training())
+    within_limit(job, job.folder / VALIDATION, job.validation())
+    tests = {own(output): within_limit(job, fasta, read(fasta, SEQUENCES)) for fasta, output in given.predict}
     yield  # So that every fold's input is checked before any trains.
     if job.has_made(model):
         logging.info("%s: already trained", job.name)

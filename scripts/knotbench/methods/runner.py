@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from knotbench import sparse
+from knotbench.limits import over_limit
 from knotbench.methods.base import Failure, Method, Prediction, Predictor, Query
 from knotbench.sparse import Sparse
 from knotbench.structure import BASES, CANONICAL, MIN_SPAN, Pairs
@@ -18,9 +19,8 @@ def cpu_seconds() -> float:
 
 
 def too_long(method: Method, sequence: str) -> Failure | None:
-    if len(sequence) <= method.max_length:
-        return None
-    return Failure(f"{len(sequence):,} nt is over this method's limit of {method.max_length:,} nt")
+    reason = over_limit(sequence, method.max_length)
+    return Failure(reason) if reason else None
 
 
 def _settled(method: Method, sequence: str) -> Prediction | Failure | None:

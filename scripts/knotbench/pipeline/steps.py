@@ -19,6 +19,7 @@ from knotbench.errors import UserError, located
 from knotbench.files import read_json, write_json, write_tsv
 from knotbench.formats.reader import SEQUENCES, read
 from knotbench.formats.tabular import read_records, write_predictions, write_records
+from knotbench.limits import require_within_limit
 from knotbench.methods import AnyMethod, runner
 from knotbench.methods.base import Context, Failure, Network, Prediction, Query, Trainable
 from knotbench.parts import Part
@@ -64,9 +65,7 @@ def train(method: AnyMethod, job: Path, model: Path) -> None:
     assert isinstance(method, Trainable)
     prepared = training_job.Job.read(job.parent)
     with located(prepared.name):
-        for rna in prepared.training() + prepared.validation():
-            if failure := runner.too_long(method, rna.sequence):
-                raise UserError(f"{rna.id!r}: {failure.reason}; set the data set's max_length")
+        require_within_limit(prepared.training() + prepared.validation(), method.max_length)
         model.mkdir(parents=True, exist_ok=True)
         method.train(job.parent, model)
 

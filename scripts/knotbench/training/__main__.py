@@ -6,8 +6,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from knotbench.errors import UserError, exit_on_user_error
+from knotbench.errors import UserError, exit_on_user_error, located
 from knotbench.formats.reader import SEQUENCES, read
+from knotbench.limits import require_within_limit
 from knotbench.parts import Part
 from knotbench.structure import MAX_LENGTH, Rna
 from knotbench.training.job import TRAINING, VALIDATION, Job, load_model, origin_of
@@ -20,13 +21,8 @@ LENGTH_LIMITS = {"knotbench.twodrna.task": LONGEST_RNA}
 
 
 def within_limit(job: Job, file: Path, rnas: list[Rna]) -> list[Rna]:
-    limit = LENGTH_LIMITS.get(job.module, MAX_LENGTH)
-    for rna in rnas:
-        if len(rna.sequence) > limit:
-            raise UserError(
-                f"{file}: {rna.id!r}: {len(rna.sequence):,} nt is over this method's limit of {limit:,} nt; "
-                "set the data set's max_length"
-            )
+    with located(file):
+        require_within_limit(rnas, LENGTH_LIMITS.get(job.module, MAX_LENGTH))
     return rnas
 
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 OWN_FILES = """
-import sys, knotbench.training.__main__, knotbench.dmfold.task, benchmarks.twodrna
+import sys, knotbench.training.__main__, knotbench.dmfold.task, benchmarks.twodrna, benchmarks.twodrna_profile
 import knotbench.training.trainer, knotbench.twodrna.packed, knotbench.twodrna.winograd
 for name, module in sys.modules.items():
     if name.startswith(("knotbench", "benchmarks")):

@@ -4,7 +4,10 @@ usage: python -m benchmarks.twodrna_profile results/quick/experiments/paper/trai
 """
 
 import time
+from argparse import Namespace
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 from tabulate import tabulate
 from torch.profiler import DeviceType, profile
@@ -15,8 +18,9 @@ ROWS = 10
 NAME_LENGTH = 80
 
 
-def shares(load: Workload, training: bool) -> list[tuple[str, float]]:
+def shares(given: Namespace, training: bool) -> list[tuple[str, float]]:
     """The largest shares of the wall time. An operator's leaves out the operators that it calls."""
+    load = Workload(given)
     work = load.new_model(literal=False, training=training)
     for batch in load.first_batches:
         work(batch)
@@ -41,10 +45,12 @@ def shares(load: Workload, training: bool) -> list[tuple[str, float]]:
 
 def main() -> None:
     given = workload_parser(__doc__).parse_args()
-    load = Workload(given)
     print(heading(given))
     for training, job in ((True, "training"), (False, "prediction")):
-        print("\n" + tabulate(shares(load, training), (job, "share"), "github", floatfmt=".1%"))
+        # A process each, since training turns off kernel caches that prediction uses.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            rows = pool.submit(shares, given, training).result()
+        print("\n" + tabulate(rows, (job, "share"), "github", floatfmt=".1%"))
 
 
 if __name__ == "__main__":
